@@ -1,0 +1,1 @@
+"""Recurrent translation networks, and the one beam search that runs them."""

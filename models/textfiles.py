@@ -1,0 +1,39 @@
+"""Users' text files, line by line."""
+
+import bz2
+import gzip
+import lzma
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import IO, Any
+
+from models.errors import InvalidInput
+
+STANDARD_INPUT = Path("-")
+_DECOMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+
+
+def open_bytes(path: Path) -> IO[bytes]:
+    """Open a file, decompressed if its name says so, or standard input for `-`."""
+    if path == STANDARD_INPUT:
+        return sys.stdin.buffer
+    file: IO[bytes] = _DECOMPRESSORS.get(path.suffix.lower(), open)(path, "rb")
+    return file
+
+
+def decode_lines(file: IO[bytes], name: str) -> Iterator[str]:
+    """UTF-8 lines without their ends. Only LF ends a line: U+2028 or a stray CR must not shift aligned files."""
+    number = 0
+    try:
+        for number, line in enumerate(file, 1):
+            yield line.decode("utf-8-sig" if number == 1 else "utf-8").rstrip("\r\n")
+    except UnicodeDecodeError as error:
+        raise InvalidInput(f"{name}, line {number}: this is not UTF-8 text; save the file as UTF-8") from error
+    except (EOFError, OSError, lzma.LZMAError) as error:
+        raise InvalidInput(f"{name} cannot be read past line {number}: {error}") from error
+
+
+def read_lines(path: Path) -> Iterator[str]:
+    with open_bytes(path) as file:
+        yield from decode_lines(file, "standard input" if path == STANDARD_INPUT else str(path))

@@ -1,0 +1,3 @@
+from passeur.groups import PackageGroup
+
+command = PackageGroup(__name__, help="Make an artifact of another toolkit's model.")

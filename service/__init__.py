@@ -1,0 +1,1 @@
+"""HTTP, the text pipeline, the scheduler, the worker pool and the cache."""

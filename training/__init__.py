@@ -1,0 +1,1 @@
+"""Corpus in, artifact out."""
