@@ -55,6 +55,7 @@ class Hypothesis:
     alignment: Alignment | None = None
     derivation: list[PhraseStep] | None = None
     cut_short: bool = False  # the search reached its length bound before the model ended the sentence
+    lost: tuple[str, ...] = ()  # source text that the vocabulary cannot spell and that the translation does not carry
 
 
 class Candidates(NamedTuple):

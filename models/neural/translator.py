@@ -1,0 +1,144 @@
+"""Networks as a `Translator`: text to pieces, batches by length, search or scoring, pieces to text."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+import torch
+
+from models.alignment import align_words
+from models.errors import LimitExceeded, Unsupported
+from models.neural.attention_weights import attention_weights
+from models.neural.batch import Batch
+from models.neural.budget import CPU_BUDGET, GPU_BUDGET
+from models.neural.decoder import Decoder, Ensemble
+from models.neural.network import Network
+from models.neural.scoring import score_candidates
+from models.neural.search import Path, Runner, beam_search, run_eagerly
+from models.neural.vocabulary import Vocabulary
+from models.translator import Alignment, Candidates, Direction, Hypothesis, Score, SearchOptions
+
+MAX_SOURCE_PIECES = 1024
+
+
+def max_output_length(source_pieces: int) -> int:
+    return 2 * source_pieces + 9
+
+
+class NeuralTranslator:
+    """`networks` are in evaluation mode and on `device`; several are an ensemble."""
+
+    def __init__(
+        self,
+        networks: Sequence[Network],
+        source_vocabulary: Vocabulary,
+        target_vocabulary: Vocabulary,
+        *,
+        beam_size: int = 1,
+        device: torch.device | str = "cpu",
+        run: Runner = run_eagerly,
+    ) -> None:
+        self.networks = networks
+        self.decoder: Decoder = networks[0] if len(networks) == 1 else Ensemble(networks)
+        self.source_vocabulary, self.target_vocabulary = source_vocabulary, target_vocabulary
+        self.beam_size, self.device, self.run = beam_size, torch.device(device), run
+        self.budget = CPU_BUDGET if self.device.type == "cpu" else GPU_BUDGET
+
+    @torch.inference_mode()
+    def translate(self, sentences: Sequence[str], options: SearchOptions) -> list[list[Hypothesis]]:
+        if options.alignments and all(network.aligner is None for network in self.networks):
+            raise Unsupported("this model has no attention, so it gives no alignments")
+        sources = [_encode(self.source_vocabulary, text, "sentence", MAX_SOURCE_PIECES) for text in sentences]
+        results = [self._distinct(paths)[: options.n_best] for paths in self.search(sources, options)]
+        if options.scores:
+            results = self._with_scores(sentences, results, options.direction)
+        if options.alignments:
+            results = self._with_alignments(sentences, results, options.direction)
+        return results
+
+    @torch.inference_mode()
+    def search(self, sources: Sequence[list[int]], options: SearchOptions) -> list[list[Path]]:
+        """From pieces to pieces."""
+        beam_size = max(options.beam_size or self.beam_size, options.n_best)
+
+        def search_batch(batch: Sequence[list[int]]) -> list[list[Path]]:
+            return beam_search(
+                self.decoder,
+                Batch.of(batch, self.device),
+                self.target_vocabulary.tag(options.direction.target),
+                beam_size=beam_size,
+                max_lengths=[max_output_length(len(source)) for source in batch],
+                n_best=beam_size if options.n_best > 1 else 1,  # spares, as two paths may spell one text
+                run=self.run,
+            )
+
+        loads = [beam_size / self.budget.hypotheses] * len(sources)
+        return self.budget.run(search_batch, sources, [len(source) for source in sources], loads)
+
+    @torch.inference_mode()
+    def score(self, segments: Sequence[Candidates], direction: Direction) -> list[list[Score]]:
+        encode_candidate = partial(
+            _encode, self.target_vocabulary, what="candidate", limit=max_output_length(MAX_SOURCE_PIECES)
+        )
+        items = [
+            (_encode(self.source_vocabulary, source, "sentence", MAX_SOURCE_PIECES), list(map(encode_candidate, texts)))
+            for source, texts in segments
+            if texts
+        ]
+
+        def score_batch(batch: Sequence[tuple[list[int], list[list[int]]]]) -> list[list[Score]]:
+            sources, candidates = zip(*batch, strict=True)
+            source, tag = Batch.of(sources, self.device), self.target_vocabulary.tag(direction.target)
+            totals = iter(score_candidates(self.decoder, source, tag, candidates, self.budget.logit_rows))
+            return [[Score(next(totals), len(pieces)) for pieces in group] for group in candidates]
+
+        loads = [sum(map(len, group)) / self.budget.scored_pieces for _, group in items]
+        scores = iter(self.budget.run(score_batch, items, [len(source) for source, _ in items], loads))
+        return [next(scores) if texts else [] for _, texts in segments]
+
+    def _distinct(self, paths: Sequence[Path]) -> list[Hypothesis]:
+        by_text: dict[str, Hypothesis] = {}
+        for path in paths:
+            text = self.target_vocabulary.decode(path.pieces)
+            by_text.setdefault(text, Hypothesis(text, cut_short=not path.ended))
+        return list(by_text.values())
+
+    def _with_scores(
+        self, sentences: Sequence[str], results: Sequence[list[Hypothesis]], direction: Direction
+    ) -> list[list[Hypothesis]]:
+        """The search's own scores belong to its pieces and may be approximate; those reported belong to the text."""
+        segments = [Candidates(text, [h.text for h in found]) for text, found in zip(sentences, results, strict=True)]
+        ranked = (
+            sorted(zip(found, scores, strict=True), key=lambda pair: -pair[1].normalised)
+            for found, scores in zip(results, self.score(segments, direction), strict=True)
+        )
+        return [[replace(hypothesis, score=score.normalised) for hypothesis, score in pairs] for pairs in ranked]
+
+    def _with_alignments(
+        self, sentences: Sequence[str], results: Sequence[list[Hypothesis]], direction: Direction
+    ) -> list[list[Hypothesis]]:
+        source_pieces, target_pieces = self.source_vocabulary, self.target_vocabulary
+        network = next(network for network in self.networks if network.aligner is not None)
+        pairs = [
+            (text, hypothesis.text) for text, found in zip(sentences, results, strict=True) for hypothesis in found
+        ]
+
+        def align_batch(batch: Sequence[tuple[str, str]]) -> list[Alignment]:
+            tag = target_pieces.tag(direction.target)
+            source = Batch.of([source_pieces.encode(text) for text, _ in batch], self.device)
+            previous = Batch.of([[tag, *target_pieces.encode(text)[:-1]] for _, text in batch], self.device)
+            return [
+                align_words(text, output, source_pieces.spans(text), target_pieces.spans(output), weights[:-1, :-1])
+                for (text, output), weights in zip(batch, attention_weights(network, source, previous), strict=True)
+            ]
+
+        lengths = [len(source_pieces.encode(text)) for text, _ in pairs]
+        alignments = iter(self.budget.run(align_batch, pairs, lengths, [0.0] * len(pairs)))
+        return [[replace(hypothesis, alignment=next(alignments)) for hypothesis in found] for found in results]
+
+
+def _encode(vocabulary: Vocabulary, text: str, what: str, limit: int) -> list[int]:
+    pieces = vocabulary.encode(text)
+    if len(pieces) > limit:
+        raise LimitExceeded(f"a {what} of {len(text):,} characters has {len(pieces):,} pieces; the limit is {limit:,}")
+    return pieces
