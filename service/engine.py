@@ -12,6 +12,10 @@ Result = TypeVar("Result")
 class Engine(Protocol):
     """`Translator`, made asynchronous. Several `models` are an ensemble. Cancelling a call drops its work."""
 
+    @property
+    def ready(self) -> bool:
+        """Whether the workers are warm. Calls made before that wait."""
+
     async def translate(
         self, models: Sequence[Artifact], sentences: Sequence[str], options: SearchOptions
     ) -> list[list[Hypothesis]]: ...

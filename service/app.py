@@ -1,0 +1,69 @@
+"""The ASGI application."""
+
+import importlib
+import importlib.metadata
+import pkgutil
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi_swagger import patch_fastapi
+from starlette.exceptions import HTTPException
+from starlette.middleware.cors import CORSMiddleware
+
+from models.errors import PasseurError
+from service import routes
+from service.context import Context
+from service.http.errors import API_PREFIX, error_response
+from service.http.gate import Gate
+from service.http.observer import Observer
+
+_BUSIEST_ROUTES = "translate"
+
+
+def create_app(context: Context) -> FastAPI:
+    """The app opens nothing: `context` brings the engine and the stores, real or fake."""
+    app = _App(
+        title="Passeur",
+        summary="Translation, rescoring, BLEU and spatiotemporal prediction.",
+        version=importlib.metadata.version("passeur"),
+        docs_url=None,
+        redoc_url=None,
+        swagger_ui_oauth2_redirect_url=None,
+        telemetry={"tracing": False, "metrics": False, "logs": False},  # it would export validation errors, with text
+    )
+    app.state.context = context
+    names = [module.name for module in pkgutil.iter_modules(routes.__path__)]
+    for name in sorted(names, key=lambda name: name != _BUSIEST_ROUTES):  # routes are tried in order
+        app.include_router(importlib.import_module(f"{routes.__name__}.{name}").router)
+    patch_fastapi(app, redirect_from_root_to_docs=False, swagger_ui_parameters={"tryItOutEnabled": True})
+    for kind in (PasseurError, RequestValidationError, HTTPException):
+        app.add_exception_handler(kind, _answer_error)
+
+    app.add_middleware(Gate, context)
+    if origins := context.settings.access.cors_origins:
+        app.add_middleware(
+            CORSMiddleware,
+            allow_origins=origins,
+            allow_methods=["GET", "POST"],
+            allow_headers=["*"],
+            expose_headers=["Retry-After", "X-Request-ID"],
+        )
+    app.add_middleware(Observer)  # added last, it runs first
+    return app
+
+
+async def _answer_error(request: Request, error: Exception) -> Response:
+    return error_response(request.scope, error)
+
+
+class _App(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        """Declare the key, which the gate checks out of FastAPI's sight."""
+        schema = super().openapi()
+        schema["components"]["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
+        for path, operations in schema["paths"].items():
+            if path.startswith(API_PREFIX):
+                for operation in operations.values():
+                    operation["security"] = [{"key": []}, {}]
+        return schema

@@ -1,0 +1,1 @@
+"""What every route shares: access, admission, schemas and the shape of errors."""

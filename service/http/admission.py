@@ -1,0 +1,62 @@
+"""The bound on the queue. A request is admitted before its route runs, so it is served whole or not at all."""
+
+import asyncio
+
+from service import metrics
+from service.errors import Overloaded
+from service.settings import QueueSettings
+
+_SMALL_BYTES = 8 * 1024  # a request this small takes no bytes from the budget, so that documents cannot lock it out
+_RETRY_SECONDS = 2
+
+
+class Admission:
+    def __init__(self, settings: QueueSettings) -> None:
+        self._settings = settings
+        self._requests = 0
+        self._bytes = 0
+        self._waiting: dict[asyncio.Future[None], int] = {}  # sizes, in order of arrival
+        metrics.REQUESTS_IN_PROGRESS.set_function(lambda: self._requests)
+
+    async def enter(self, size: int) -> None:
+        """Wait briefly for room for a body of `size` bytes. Unless this raises, `leave` must follow."""
+        if self._take(size):
+            return
+        if len(self._waiting) < self._settings.queue_requests:
+            turn = asyncio.get_running_loop().create_future()
+            self._waiting[turn] = size
+            try:
+                await asyncio.wait([turn], timeout=self._settings.queue_seconds)
+            except asyncio.CancelledError:
+                if turn.done():
+                    self.leave(size)
+                raise
+            finally:
+                self._waiting.pop(turn, None)
+            if turn.done():
+                return
+        limit = "queue_requests" if self._requests >= self._settings.queue_requests else "queue_bytes"
+        raise Overloaded(f"the queue is full, at {getattr(self._settings, limit):,} ({limit})", _RETRY_SECONDS)
+
+    def leave(self, size: int) -> None:
+        self._requests -= 1
+        self._bytes -= _weight(size)
+        for turn, waiting_size in list(self._waiting.items()):
+            if self._requests >= self._settings.queue_requests:
+                break
+            if self._take(waiting_size):
+                del self._waiting[turn]
+                turn.set_result(None)
+
+    def _take(self, size: int) -> bool:
+        weight = _weight(size)
+        too_large = weight and self._bytes and self._bytes + weight > self._settings.queue_bytes
+        if too_large or self._requests >= self._settings.queue_requests:
+            return False
+        self._requests += 1
+        self._bytes += weight
+        return True
+
+
+def _weight(size: int) -> int:
+    return size if size > _SMALL_BYTES else 0

@@ -1,0 +1,92 @@
+"""The base of /v1's requests, and the router that reads them."""
+
+import asyncio
+import json
+import sys
+from collections.abc import Callable, Coroutine
+from typing import Annotated, Any, TypeVar
+
+from fastapi import APIRouter, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.routing import APIRoute
+from pydantic import BaseModel, ConfigDict, FailFast, ValidationError
+
+from models.errors import InvalidInput
+from service.http.errors import ErrorBody
+
+Item = TypeVar("Item")
+Many = Annotated[list[Item], FailFast()]  # a million bad items make one error, not a million
+
+_PARSED_IN_PLACE_BYTES = 64 * 1024
+
+
+class Schema(BaseModel):
+    """Refuses unknown fields, values of another type, NaN and lone surrogates."""
+
+    model_config = ConfigDict(
+        extra="forbid",
+        strict=True,
+        allow_inf_nan=False,
+        str_max_length=sys.maxsize,  # any constraint makes pydantic check that a string is valid Unicode
+        use_attribute_docstrings=True,
+    )
+
+
+def api_router(tag: str) -> APIRouter:
+    """A router for routes under /v1. Their paths are written in full."""
+    return APIRouter(
+        tags=[tag],
+        route_class=_SchemaRoute,
+        responses={"4XX": {"model": ErrorBody}, "5XX": {"model": ErrorBody}},
+    )
+
+
+class _SchemaRoute(APIRoute):
+    """Parses and validates a large body on a thread, where FastAPI would hold up the event loop."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+        schema = self.body_field.field_info.annotation if self.body_field else None
+        if not (isinstance(schema, type) and issubclass(schema, Schema)):
+            return handle
+
+        async def handle_parsed(request: Request) -> Response:
+            if "json" not in request.headers.get("content-type", "").lower():
+                raise InvalidInput("the body must be JSON, sent with the header Content-Type: application/json")
+            parsed = _ParsedRequest(request.scope, request.receive)
+            body = await parsed.body()
+            if len(body) <= _PARSED_IN_PLACE_BYTES:
+                parsed.content = _parse(schema, body, json.loads)
+            else:
+                parsed.content = await asyncio.to_thread(_parse, schema, body, _loads_sharing_the_interpreter)
+            return await handle(parsed)
+
+        return handle_parsed
+
+
+class _ParsedRequest(Request):
+    content: Schema
+
+    async def json(self) -> Schema:
+        return self.content
+
+
+def _parse(schema: type[Schema], body: bytes, loads: Callable[[bytes], object]) -> Schema:
+    try:
+        content = loads(body)
+    except (ValueError, RecursionError) as error:
+        raise InvalidInput(f"the body is not valid JSON: {error}") from error
+    try:
+        return schema.model_validate(content)
+    except ValidationError as error:
+        problems = error.errors(include_url=False, include_input=False)
+        raise RequestValidationError(
+            [{**problem, "loc": problem["loc"] or ("body",)} for problem in problems]
+        ) from None
+
+
+def _loads_sharing_the_interpreter(body: bytes) -> object:
+    """The C parser keeps the interpreter's lock from start to end, unless it has Python functions to call."""
+    return json.loads(
+        body, object_hook=lambda fields: fields, parse_float=lambda text: float(text), parse_int=lambda text: int(text)
+    )

@@ -1,0 +1,165 @@
+"""The engine: cache, then scheduler, then worker processes."""
+
+import asyncio
+import itertools
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from typing import Any, TypeVar
+
+from models.artifact import Artifact
+from models.errors import BadArtifact
+from models.neural import devices
+from models.runtime import Runtime
+from models.translator import Candidates, Direction, Hypothesis, Score, SearchOptions
+from service.engine import Result
+from service.settings import MEGABYTE, PoolSettings
+from service.storage.cache import TranslationCache
+from service.storage.store import Store
+from service.workers import operations
+from service.workers.messages import Loader, Operation, Setup
+from service.workers.pool import Pool
+from service.workers.sizing import usable_workers
+
+Item = TypeVar("Item")
+
+# Tokens in a batch. A server's CPU batch is the smallest that runs at full speed, since a short request waits for it.
+_SERVER_BATCH_TOKENS, _COMMAND_BATCH_TOKENS, _GPU_BATCH_TOKENS = 768, 2048, 65536
+_CHARACTERS_PER_TOKEN = 4
+# A book is queued a few slices at a time, so that no step of it holds up the event loop.
+_SLICE_ITEMS, _SLICES_AT_ONCE = 2048, 4
+
+
+class PooledEngine:
+    def __init__(self, pool: Pool, cache: TranslationCache | None) -> None:
+        self.pool = pool
+        self._cache = cache
+
+    @property
+    def ready(self) -> bool:
+        return self.pool.ready
+
+    async def translate(
+        self, models: Sequence[Artifact], sentences: Sequence[str], options: SearchOptions
+    ) -> list[list[Hypothesis]]:
+        rows = max(options.beam_size or 1, options.n_best)
+
+        async def run(operation: Operation, some: Sequence[str]) -> list[list[Hypothesis]]:
+            # A beam's rows share the encoder, so each costs about half of a sentence.
+            return await self.pool.run(
+                operation, some, [_tokens(each) * len(models) * (1 + rows) // 2 for each in some]
+            )
+
+        async def run_unless_cached(operation: Operation, some: Sequence[str]) -> list[list[Hypothesis]]:
+            if self._cache is None:
+                return await run(operation, some)
+            keys = self._cache.keys(operation.key, some)
+            found = await self._cache.get(keys)
+            missing = {key: sentence for key, sentence, hit in zip(keys, some, found, strict=True) if not hit}
+            computed = dict(zip(missing, await run(operation, list(missing.values())), strict=True))
+            if computed:
+                self._cache.put(computed)
+            return [hit or computed[key] for key, hit in zip(keys, found, strict=True)]
+
+        return await _perform(models, operations.translate, options, sentences, run_unless_cached)
+
+    async def score(
+        self, models: Sequence[Artifact], segments: Sequence[Candidates], direction: Direction
+    ) -> list[list[Score]]:
+        async def run(operation: Operation, some: Sequence[Candidates]) -> list[list[Score]]:
+            costs = [(_tokens(source) + sum(map(_tokens, texts))) * len(models) for source, texts in some]
+            return await self.pool.run(operation, some, costs)
+
+        return await _perform(models, operations.score, direction, segments, run)
+
+    async def call(self, function: Callable[..., Result], *arguments: object) -> Result:
+        return await self._call([], function, arguments)
+
+    async def call_with_model(self, model: Artifact, function: Callable[..., Result], *arguments: object) -> Result:
+        return await self._call([model], function, arguments)
+
+    async def _call(
+        self, models: Sequence[Artifact], function: Callable[..., Result], arguments: tuple[object, ...]
+    ) -> Result:
+        async def run(operation: Operation, calls: Sequence[object]) -> list[Result]:
+            return await self.pool.run(operation, calls, [self.pool.scheduler.batch_cost])  # a batch to itself
+
+        return (await _perform(models, operations.call, function, [arguments], run))[0]
+
+
+async def _perform(
+    models: Sequence[Artifact],
+    function: Callable[[Any, list[Any], Any], list[Any]],
+    argument: object,
+    items: Sequence[Item],
+    run: Callable[[Operation, Sequence[Item]], Awaitable[list[Result]]],
+) -> list[Result]:
+    key = " ".join([*(model.digest for model in models), function.__name__, repr(argument)])
+    operation = Operation(key, models, function, argument)
+    try:
+        if len(items) <= _SLICE_ITEMS:
+            return await run(operation, items) if items else []
+        return await _in_slices(items, lambda some: run(operation, some))
+    except BadArtifact:
+        # The folder may have been replaced since the request chose it, and before this worker loaded it.
+        current = [Artifact.open(model.path) for model in models]
+        if current == list(models):
+            raise
+        return await _perform(current, function, argument, items, run)
+
+
+async def _in_slices(items: Sequence[Item], run: Callable[[Sequence[Item]], Awaitable[list[Result]]]) -> list[Result]:
+    room = asyncio.Semaphore(_SLICES_AT_ONCE)
+
+    async def run_slice(start: int) -> list[Result]:
+        async with room:
+            await asyncio.sleep(0)  # cached slices never wait, and would run as one
+            return await run(items[start : start + _SLICE_ITEMS])
+
+    slices = [asyncio.create_task(run_slice(start)) for start in range(0, len(items), _SLICE_ITEMS)]
+    try:
+        return list(itertools.chain.from_iterable(await asyncio.gather(*slices)))
+    finally:
+        for unfinished in slices:
+            unfinished.cancel()
+
+
+def _tokens(text: str) -> int:
+    """An estimate: only workers have the vocabularies."""
+    return len(text) // _CHARACTERS_PER_TOKEN + 2
+
+
+@asynccontextmanager
+async def open_engine(
+    settings: PoolSettings,
+    *,
+    preload: Sequence[Artifact] = (),
+    cache_store: Store | None = None,
+    load: Loader = operations.load_model,
+    for_a_command: bool = False,
+) -> AsyncIterator[PooledEngine]:
+    """The workers start at once, and work that comes before they are warm waits for them."""
+    places = devices.resolve(settings.device)
+    on_cpu = places == ["cpu"]
+    count = settings.workers or (usable_workers() if on_cpu else len(places))
+    precision = settings.precision or Runtime.fastest_on(places[0]).precision
+    setups = [
+        Setup(Runtime(place, precision), load, settings.model_memory_mb * MEGABYTE, preload)
+        for place in itertools.islice(itertools.cycle(places), count)
+    ]
+    cpu_tokens = _COMMAND_BATCH_TOKENS if for_a_command else _SERVER_BATCH_TOKENS
+    batch_tokens = settings.batch_tokens or (cpu_tokens if on_cpu else _GPU_BATCH_TOKENS)
+    pool = Pool(setups, batch_tokens, settings, on_demand=for_a_command)
+    cache = TranslationCache(cache_store, f"{'cpu' if on_cpu else 'cuda'} {precision}") if cache_store else None
+    try:
+        yield PooledEngine(pool, cache)
+    finally:
+        await pool.close()
+        if cache:
+            await cache.close()
+
+
+def open_local_engine(
+    settings: PoolSettings, *, preload: Sequence[Artifact] = ()
+) -> AbstractAsyncContextManager[PooledEngine]:
+    """For a command, which nobody else waits behind: larger batches, no cache, and workers only as it needs them."""
+    return open_engine(settings, preload=preload, for_a_command=True)

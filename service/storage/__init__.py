@@ -1,0 +1,1 @@
+"""What replicas share through Redis, or keep in process without it."""

@@ -1,0 +1,90 @@
+"""A worker process: `python -m service.workers.process`, with its socket as standard input."""
+
+import ctypes
+import logging
+import pickle
+import signal
+import socket
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Any
+
+from models.errors import PasseurError
+from models.translator import SearchOptions
+from service.errors import InternalError
+from service.logs import configure_logging
+from service.workers.messages import LENGTH, Done, Failed, Loading, Operation, Ready, Reply, Setup, encode
+from service.workers.shelf import Shelf
+
+_PR_SET_PDEATHSIG = 1
+_WARM_UP = "Passeur is ready to translate."
+
+logger = logging.getLogger("passeur.worker")
+
+
+def main() -> None:
+    _live_as_long_as_the_parent()
+    configure_logging("warning")
+    with socket.socket(fileno=sys.stdin.fileno()) as connection, suppress(ConnectionError):
+        _serve(_receive(connection), lambda reply: connection.sendall(encode(reply)))
+
+
+def _live_as_long_as_the_parent() -> None:
+    """Ctrl-C and systemd signal the whole group, but the parent still needs its workers to drain."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    if sys.platform == "linux":  # elsewhere, a worker ends when it finds its socket closed
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+
+
+def _receive(connection: socket.socket) -> Iterator[bytes]:
+    stream = connection.makefile("rb")
+    while header := stream.read(LENGTH.size):
+        yield stream.read(*LENGTH.unpack(header))
+
+
+def _serve(messages: Iterator[bytes], send: Callable[[Reply], None]) -> None:
+    setup: Setup = pickle.loads(next(messages))
+    shelf = Shelf(setup.load, setup.runtime, setup.memory_bytes)
+    for artifact in setup.preload:
+        with suppress(Exception):  # the first request for this model meets the error again, and reports it
+            model = shelf.get([artifact])
+            for direction in artifact.manifest.languages[:1]:
+                model.translate([_WARM_UP], SearchOptions(direction))
+            del model  # only the shelf may keep it alive
+    send(Ready())
+    for message in messages:
+        _answer(message, shelf, send)
+
+
+def _answer(message: bytes, shelf: Shelf, send: Callable[[Reply], None]) -> None:
+    running = False
+    try:
+        operation, items = pickle.loads(message)
+        model = _model_for(operation, shelf, send)
+        running = True
+        results = operation.run(model, items, operation.argument)
+        assert len(results) == len(items)
+        send(Done(results))
+    except PasseurError as error:
+        send(Failed(error, by_an_item=running))
+    except ConnectionError:
+        raise
+    except Exception as error:
+        logger.exception("a batch failed")
+        send(Failed(InternalError(f"a worker failed with {type(error).__name__}; see the log"), by_an_item=running))
+
+
+def _model_for(operation: Operation, shelf: Shelf, send: Callable[[Reply], None]) -> Any:
+    if not operation.models:
+        return None
+    if operation.models not in shelf:
+        send(Loading())
+        shelf.get(operation.models)
+        send(Ready())
+    return shelf.get(operation.models)
+
+
+if __name__ == "__main__":
+    main()
