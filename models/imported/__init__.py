@@ -1,0 +1,1 @@
+"""Pretrained Transformers (OPUS-MT and T5), run by CTranslate2."""

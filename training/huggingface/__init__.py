@@ -1,0 +1,1 @@
+"""Pretrained OPUS-MT and T5 models, from the Hugging Face Hub or a folder, made into artifacts."""
