@@ -10,15 +10,18 @@ from training.corpus.files import BILINGUAL_FORMATS, format_of
 
 Function = TypeVar("Function", bound=Callable[..., None])
 
+_HELD_OUT = ("--dev", "--test")
+
 
 class CorpusCommand(click.Command):
     """Reads `--dev dev.en dev.fr` as one corpus: click alone would train on `dev.fr`."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         spelled_out: list[str] = []
-        for place, argument in enumerate(args):
-            follows_dev = place >= 2 and args[place - 2] == "--dev" and _may_be_half(args[place - 1])
-            spelled_out += ["--dev", argument] if follows_dev and _may_be_half(argument) else [argument]
+        args = [part for word in args for part in (word.split("=", 1) if word.startswith(_HELD_OUT) else [word])]
+        for option, first, argument in zip(["", "", *args], ["", *args], args, strict=False):
+            is_second_half = option in _HELD_OUT and _may_be_half(first) and _may_be_half(argument)
+            spelled_out += [option, argument] if is_second_half else [argument]
         return super().parse_args(ctx, spelled_out)
 
 

@@ -1,0 +1,66 @@
+"""Measuring a network on pairs that it was not trained on."""
+
+import re
+from collections.abc import Sequence
+from random import Random
+
+import torch
+from sacrebleu.metrics.bleu import BLEU
+
+from models.neural.network import Network
+from models.neural.translator import MAX_SOURCE_PIECES, NeuralTranslator
+from models.translator import Direction, SearchOptions
+from training.corpus.files import Pair
+from training.neural.augment import with_placeholders
+from training.neural.batches import cut_into_batches, encode
+from training.neural.loss import Objective, count_pieces
+from training.neural.pieces import Vocabularies
+from training.neural.recipe import Recipe
+
+_TOKENISERS = {"zh": "zh"} | dict.fromkeys(("ja", "th", "lo", "km", "my"), "char")  # scripts without spaces
+_PLACEHOLDER = re.compile(r"⟦\d⟧")
+
+
+class Examiner:
+    """`network` is on `device`, and is left in evaluation mode. Pairs are given in the first of `directions`."""
+
+    def __init__(
+        self, network: Network, vocabularies: Vocabularies, directions: Sequence[Direction], device: torch.device
+    ) -> None:
+        self.network, self.vocabularies, self.directions = network.eval(), vocabularies, directions
+        self._translator = NeuralTranslator([network], *vocabularies, device=device)
+
+    def bleu(self, pairs: Sequence[Pair]) -> dict[str, float]:
+        """Greedy sacreBLEU, by direction."""
+        scores = {}
+        for direction, oriented in self._oriented(pairs):
+            sources, references = zip(*oriented, strict=True)
+            metric = BLEU(force=True, tokenize=_TOKENISERS.get(direction.target.lower().partition("-")[0], "13a"))
+            scores[str(direction)] = metric.corpus_score(self._translate(sources, direction), [references]).score
+        return scores
+
+    @torch.no_grad()
+    def loss(self, pairs: Sequence[Pair], recipe: Recipe) -> float:
+        """In nats for each piece."""
+        examples = [e for direction, some in self._oriented(pairs) for e in encode(some, direction, self.vocabularies)]
+        objective = Objective(self.network, smoothing=0)
+        return sum(float(objective(batch)) for batch in cut_into_batches(examples, recipe)) / count_pieces(examples)
+
+    def carries_placeholders(self, pairs: Sequence[Pair]) -> bool:
+        """Whether nine sentences in ten keep theirs. A model that was only shown some may not have learnt to."""
+        rng, kept = Random(0), []
+        for direction, oriented in self._oriented(pairs[:300]):
+            marked = [with_placeholders(source, target, rng)[0] for source, target in oriented]
+            marked = [source for source in marked if _PLACEHOLDER.search(source)][:100]
+            for source, output in zip(marked, self._translate(marked, direction), strict=True):
+                kept.append(sorted(_PLACEHOLDER.findall(source)) == sorted(_PLACEHOLDER.findall(output)))
+        return bool(kept) and sum(kept) >= 0.9 * len(kept)
+
+    def _oriented(self, pairs: Sequence[Pair]) -> list[tuple[Direction, Sequence[Pair]]]:
+        return list(zip(self.directions, (pairs, [(target, source) for source, target in pairs]), strict=False))
+
+    def _translate(self, sources: Sequence[str], direction: Direction) -> list[str]:
+        """A source past the translator's limit counts as translated to nothing, rather than ending a long run."""
+        fitting = [text for text in sources if len(self.vocabularies.source.encode(text)) <= MAX_SOURCE_PIECES]
+        found = dict(zip(fitting, self._translator.translate(fitting, SearchOptions(direction, 1)), strict=True))
+        return [found[text][0].text if text in found else "" for text in sources]

@@ -1,0 +1,40 @@
+"""How far a run has come, and how good it was along the way."""
+
+from pydantic import BaseModel
+
+from training.neural.batches import Position
+
+
+class Evaluation(BaseModel, frozen=True, extra="forbid"):
+    step: int
+    epochs: float
+    seconds: float
+    cpu_seconds: float
+    train_loss: float | None  # for each piece since the last evaluation, with dropout and smoothing
+    dev_loss: float  # for each piece, in nats
+    dev_bleu: dict[str, float]  # by direction
+
+    @property
+    def bleu(self) -> float:
+        return sum(self.dev_bleu.values()) / len(self.dev_bleu)
+
+
+class Progress(BaseModel, extra="forbid"):
+    step: int = 0
+    pairs: int = 0
+    pieces: int = 0
+    seconds: float = 0  # training and evaluating: what `--minutes` limits
+    cpu_seconds: float = 0  # of all the processes, start-up and preparation included
+    position: Position = Position()
+    recent_loss: float = 0  # summed since the last evaluation, as is `recent_pieces`
+    recent_pieces: int = 0
+    history: list[Evaluation] = []
+
+    @property
+    def best(self) -> Evaluation:
+        return max(self.history, key=lambda evaluation: (evaluation.bleu, -evaluation.dev_loss))
+
+    @property
+    def evaluations_without_gain(self) -> int:
+        lowest = min(self.history, key=lambda evaluation: evaluation.dev_loss)
+        return sum(evaluation.step > max(lowest.step, self.best.step) for evaluation in self.history)
