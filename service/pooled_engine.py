@@ -18,7 +18,7 @@ from service.storage.store import Store
 from service.workers import operations
 from service.workers.messages import Loader, Operation, Setup
 from service.workers.pool import Pool
-from service.workers.sizing import usable_workers
+from service.workers.sizing import model_memory_bytes, usable_workers
 
 Item = TypeVar("Item")
 
@@ -142,8 +142,9 @@ async def open_engine(
     on_cpu = places == ["cpu"]
     count = settings.workers or (usable_workers() if on_cpu else len(places))
     precision = settings.precision or Runtime.fastest_on(places[0]).precision
+    memory = settings.model_memory_mb * MEGABYTE if settings.model_memory_mb else model_memory_bytes(count)
     setups = [
-        Setup(Runtime(place, precision), load, settings.model_memory_mb * MEGABYTE, preload)
+        Setup(Runtime(place, precision), load, memory, preload)
         for place in itertools.islice(itertools.cycle(places), count)
     ]
     cpu_tokens = _COMMAND_BATCH_TOKENS if for_a_command else _SERVER_BATCH_TOKENS

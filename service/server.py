@@ -2,12 +2,12 @@
 
 import ipaddress
 import socket
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 
 import uvloop
 
 from models.catalog import Catalog
-from models.errors import InvalidInput
+from models.errors import BadArtifact, InvalidInput
 from service.logs import configure_logging
 from service.pooled_engine import open_engine
 from service.settings import MEGABYTE, Settings
@@ -19,7 +19,9 @@ from service.workers.operations import load_model
 
 def serve(settings: Settings, load: Loader = load_model) -> None:
     configure_logging(settings.log_level)
-    catalog = Catalog(settings.models)
+    catalog = Catalog(settings.models, settings.prefer)
+    with suppress(BadArtifact):  # which is reported, and must not keep the other models from being served
+        catalog.check_preferences()
     with _bind(settings) as listener:
         uvloop.run(_serve(settings, catalog, listener, load))
 

@@ -1,7 +1,7 @@
 """The server's configuration. Each field is an option of `passeur serve` and a `PASSEUR_*` variable."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
@@ -24,8 +24,10 @@ class Limits(Section, frozen=True):
     """Characters to translate in a request."""
     max_beam_size: PositiveInt = 100
     """Width of the beam."""
-    max_n_best: PositiveInt = 100
+    max_n_best: PositiveInt = 1000
     """Translations returned for one text."""
+    max_n_best_characters: PositiveInt = 30_000_000
+    """Characters in a request's n-best lists, to be made or to be rescored."""
     max_candidates: PositiveInt = 200_000
     """Candidates to rescore in a request."""
     max_ensemble_size: PositiveInt = 8
@@ -52,8 +54,8 @@ class PoolSettings(Section, frozen=True):
     """Worker processes.  [default: one for each GPU, or for each core that memory allows]"""
     batch_tokens: PositiveInt | None = None
     """Work in one batch. More is faster in bulk, and makes short requests wait.  [default: by device]"""
-    model_memory_mb: PositiveInt = 2048
-    """Memory for loaded models in each worker; past it, the least recently used are unloaded."""
+    model_memory_mb: PositiveInt | None = None
+    """Memory for each worker's models; past it, the least recently used are unloaded.  [default: by machine]"""
     stall_seconds: PositiveFloat = 5.0
     """Replace a busy worker that has used no processor time for this long."""
     batch_timeout_seconds: PositiveFloat = 300.0
@@ -65,7 +67,7 @@ class StorageSettings(Section, frozen=True):
     """Keep the cache, rate limits and translated files in Redis, where replicas share them."""
     cache: bool = True
     """Remember each sentence's translation."""
-    cache_mb: PositiveInt = 64
+    cache_mb: PositiveInt = 32
     """Size of the cache when it is in process."""
     cache_seconds: PositiveInt = 7 * 24 * 3600
     """How long a translation is remembered."""
@@ -76,7 +78,7 @@ class StorageSettings(Section, frozen=True):
 
 
 class AccessSettings(Section, frozen=True):
-    api_keys: list[str] = Field([], repr=False)
+    api_keys: list[Annotated[str, Field(min_length=1)]] = Field([], repr=False)
     """Require one of these keys. Prefer the variable: other users can read a command line."""
     allow_anonymous: bool = False
     """Listen beyond loopback without API keys."""
@@ -98,14 +100,14 @@ class QueueSettings(Section, frozen=True):
 
 
 class Settings(Section, frozen=True):
-    host: str = "127.0.0.1"
+    host: str = Field("127.0.0.1", min_length=1)
     """Address to listen on."""
     port: NonNegativeInt = Field(8000, le=65535)
     """Port to listen on; 0 takes a free one."""
     models: list[Path] = []
     """Folder of models to serve beside the bundled ones. It is watched for changes."""
     prefer: list[str] = []
-    """Models to choose first when several translate a pair."""
+    """Model to choose first when several translate a pair: NAME, or PAIR=NAME."""
     preload: list[str] = ["en-fr"]
     """Models to load before reporting ready. The others load on first use."""
     glossaries: Path | None = None

@@ -16,7 +16,7 @@ _POLL_SECONDS = 1.0
 logger = logging.getLogger("passeur.models")
 
 
-async def watch_models(folders: Sequence[Path], poll_seconds: float = _POLL_SECONDS) -> AsyncIterator[Catalog]:
+async def watch_models(folders: Sequence[Path], prefer: Sequence[str]) -> AsyncIterator[Catalog]:
     """A verified catalog, and a new one each time the folders have changed and then stayed still for one poll."""
     verified: set[Stamp] = set()
     adopted = None
@@ -25,7 +25,8 @@ async def watch_models(folders: Sequence[Path], poll_seconds: float = _POLL_SECO
         stamps = await asyncio.to_thread(_stamps, folders)
         if stamps == previous != adopted:
             try:
-                catalog = await asyncio.to_thread(_verified_catalog, folders, stamps, verified)
+                catalog = await asyncio.to_thread(Catalog, folders, prefer)
+                await asyncio.to_thread(_refuse_damaged, catalog, stamps, verified)
             except (PasseurError, OSError) as error:
                 logger.warning("keeping the models as they were", extra={"fields": {"cause": str(error)}})
                 adopted = stamps
@@ -35,7 +36,7 @@ async def watch_models(folders: Sequence[Path], poll_seconds: float = _POLL_SECO
                     _report(catalog)
                     yield catalog
         previous = stamps
-        await asyncio.sleep(poll_seconds)
+        await asyncio.sleep(_POLL_SECONDS)
 
 
 def _stamps(folders: Sequence[Path]) -> dict[str, Stamp]:
@@ -50,9 +51,8 @@ def _stamp(model: Path) -> Stamp:
     return frozenset((path, file.st_ino, file.st_size, file.st_ctime_ns) for path, file in files.items())
 
 
-def _verified_catalog(folders: Sequence[Path], stamps: dict[str, Stamp], verified: set[Stamp]) -> Catalog:
-    """Move the damaged models to `refused`, so that none is chosen by default. Unchanged ones are read only once."""
-    catalog = Catalog(folders)
+def _refuse_damaged(catalog: Catalog, stamps: dict[str, Stamp], verified: set[Stamp]) -> None:
+    """So that none of them is chosen for a pair. A model is read again only when its files have changed."""
     verified.intersection_update(stamps.values())
     for name, artifact in list(catalog.artifacts.items()):
         stamp = stamps.get(str(artifact.path), frozenset())
@@ -64,7 +64,6 @@ def _verified_catalog(folders: Sequence[Path], stamps: dict[str, Stamp], verifie
                 del catalog.artifacts[name]
                 unreadable = BadArtifact(f"model '{name}' has a file that cannot be read")
                 catalog.refused[name] = error if isinstance(error, BadArtifact) else unreadable
-    return catalog
 
 
 def _report(catalog: Catalog) -> None:

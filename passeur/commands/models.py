@@ -10,6 +10,7 @@ import click
     "--models",
     "folders",
     multiple=True,
+    envvar="PASSEUR_MODELS",
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     help="Folder of models to list beside the bundled ones.",
 )

@@ -12,7 +12,7 @@ from service.settings import Section, Settings
 
 
 class _ListOption(click.Option):
-    """Repeated on the command line, and separated by commas in its variable."""
+    """Repeated on the command line, and separated by commas in its variable. Folders are separated as in PATH."""
 
     def value_from_envvar(self, ctx: click.Context) -> list[str] | None:
         value = self.resolve_envvar_value(ctx)
@@ -30,7 +30,7 @@ def _options(section: type[Section]) -> Iterator[click.Option]:
 def _option(name: str, field: FieldInfo) -> click.Option:
     flag = "--" + name.replace("_", "-")
     is_list = get_origin(field.annotation) is list
-    return (_ListOption if is_list else click.Option)(
+    return (_ListOption if is_list and field.annotation != list[Path] else click.Option)(
         [f"{flag}/--no-{flag[2:]}" if field.annotation is bool else flag],
         type=_click_type(field.annotation),
         multiple=is_list,

@@ -1,42 +1,45 @@
 """The bound on the queue. A request is admitted before its route runs, so it is served whole or not at all."""
 
 import asyncio
+from collections.abc import AsyncIterator
 
 from service import metrics
 from service.errors import Overloaded
 from service.settings import QueueSettings
 
-_SMALL_BYTES = 8 * 1024  # a request this small takes no bytes from the budget, so that documents cannot lock it out
+_SMALL_BYTES = 8 * 1024  # a request this small takes no bytes from a budget, so that documents cannot lock it out
+_LARGEST_BODIES_OUTSIDE = 4  # the room for bodies that are still arriving, or wait to be admitted
 _RETRY_SECONDS = 2
 
 
 class Admission:
-    def __init__(self, settings: QueueSettings) -> None:
+    def __init__(self, settings: QueueSettings, max_body_bytes: int) -> None:
         self._settings = settings
         self._requests = 0
         self._bytes = 0
+        self._room_outside = _LARGEST_BODIES_OUTSIDE * max_body_bytes
         self._waiting: dict[asyncio.Future[None], int] = {}  # sizes, in order of arrival
         metrics.REQUESTS_IN_PROGRESS.set_function(lambda: self._requests)
 
-    async def enter(self, size: int) -> None:
-        """Wait briefly for room for a body of `size` bytes. Unless this raises, `leave` must follow."""
-        if self._take(size):
-            return
-        if len(self._waiting) < self._settings.queue_requests:
-            turn = asyncio.get_running_loop().create_future()
-            self._waiting[turn] = size
-            try:
-                await asyncio.wait([turn], timeout=self._settings.queue_seconds)
-            except asyncio.CancelledError:
-                if turn.done():
-                    self.leave(size)
-                raise
-            finally:
-                self._waiting.pop(turn, None)
-            if turn.done():
-                return
-        limit = "queue_requests" if self._requests >= self._settings.queue_requests else "queue_bytes"
-        raise Overloaded(f"the queue is full, at {getattr(self._settings, limit):,} ({limit})", _RETRY_SECONDS)
+    async def enter(self, chunks: AsyncIterator[bytes] | None) -> bytes:
+        """Read a body, and wait briefly for room. Unless this raises, `leave(len(body))` must follow.
+
+        Reading comes first, so that a client that sends slowly holds no place in the queue.
+        """
+        body = bytearray()
+        try:
+            if chunks:
+                async for chunk in chunks:
+                    body += chunk
+                    self._room_outside -= len(chunk)
+                    if self._room_outside < 0 and _weight(len(body)):
+                        raise Overloaded("too many large bodies are arriving at once", _RETRY_SECONDS)
+            if not self._take(len(body)) and not await self._wait_for_room(len(body)):
+                limit = "queue_requests" if self._requests >= self._settings.queue_requests else "queue_bytes"
+                raise Overloaded(f"the queue is full, at {getattr(self._settings, limit):,} ({limit})", _RETRY_SECONDS)
+            return bytes(body)
+        finally:
+            self._room_outside += len(body)
 
     def leave(self, size: int) -> None:
         self._requests -= 1
@@ -47,6 +50,21 @@ class Admission:
             if self._take(waiting_size):
                 del self._waiting[turn]
                 turn.set_result(None)
+
+    async def _wait_for_room(self, size: int) -> bool:
+        if len(self._waiting) >= self._settings.queue_requests:
+            return False
+        turn = asyncio.get_running_loop().create_future()
+        self._waiting[turn] = size
+        try:
+            await asyncio.wait([turn], timeout=self._settings.queue_seconds)
+        except asyncio.CancelledError:
+            if turn.done():
+                self.leave(size)
+            raise
+        finally:
+            self._waiting.pop(turn, None)
+        return turn.done()
 
     def _take(self, size: int) -> bool:
         weight = _weight(size)

@@ -1,6 +1,7 @@
 """What a request passes before its route: the key, the size of its body, and room in the queue."""
 
 import asyncio
+from collections.abc import AsyncIterator
 
 from starlette.requests import ClientDisconnect, HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -18,50 +19,49 @@ class Gate:
     def __init__(self, app: ASGIApp, context: Context) -> None:
         self._app = app
         self._context = context
-        self._admission = Admission(context.settings.queue)
+        self._admission = Admission(context.settings.queue, context.settings.limits.max_body_bytes)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             return await self._app(scope, receive, send)
         is_socket = scope["type"] == "websocket"
         does_work = is_socket or scope["method"] == "POST"
+        connection, body = HTTPConnection(scope), b""
         try:
-            connection = HTTPConnection(scope)
             if is_socket or scope["path"].startswith(API_PREFIX):
-                # A browser cannot set a socket's headers.
-                await self._context.access.admit(
-                    connection.query_params.get("api_key") if is_socket else None, connection
-                )
-            body = b"" if is_socket else await self._read_body(connection, receive)
+                key = connection.query_params.get("api_key") if is_socket else None  # a browser cannot set its headers
+                await self._context.access.admit(key, connection)
             if does_work:
-                await self._admission.enter(len(body))
+                body = await self._admission.enter(None if is_socket else self._chunks(connection, receive))
         except PasseurError as error:
             return await error_response(scope, error)(scope, receive, send)
         try:
-            await (
-                self._app(scope, receive, send) if is_socket else self._run_while_connected(scope, body, receive, send)
-            )
+            if does_work and not is_socket:
+                await self._run_while_connected(scope, body, receive, send)
+            else:
+                await self._app(scope, receive, send)
         finally:
             if does_work:
                 self._admission.leave(len(body))
 
-    async def _read_body(self, connection: HTTPConnection, receive: Receive) -> bytes:
+    async def _chunks(self, connection: HTTPConnection, receive: Receive) -> AsyncIterator[bytes]:
         check = self._context.settings.limits.check
         if (declared := connection.headers.get("content-length", "")).isdigit():
             check("max_body_bytes", int(declared), "bytes in the body")
-        message = await receive()
-        chunks, size = [], 0
-        while message["type"] == "http.request":
-            chunks.append(message.get("body", b""))
-            size += len(chunks[-1])
-            check("max_body_bytes", size, "bytes in the body")
-            if not message.get("more_body"):
-                return b"".join(chunks)
+        size = 0
+        while True:
             try:
-                message = await asyncio.wait_for(receive(), _UPLOAD_PAUSE_SECONDS)
+                async with asyncio.timeout(_UPLOAD_PAUSE_SECONDS):
+                    message = await receive()
             except TimeoutError:
                 raise InvalidInput(f"the body stopped coming for {_UPLOAD_PAUSE_SECONDS} seconds") from None
-        raise ClientDisconnect
+            if message["type"] != "http.request":
+                raise ClientDisconnect
+            size += len(chunk := message.get("body", b""))
+            check("max_body_bytes", size, "bytes in the body")
+            yield chunk
+            if not message.get("more_body"):
+                return
 
     async def _run_while_connected(self, scope: Scope, body: bytes, receive: Receive, send: Send) -> None:
         """Cancel the route, and so its queued work, if the client goes away."""

@@ -12,6 +12,7 @@ import uvicorn
 
 from service.app import create_app
 from service.context import Context
+from service.http.whole_responses import WholeResponsesProtocol
 from service.watcher import watch_models
 
 _KEEP_ALIVE_SECONDS = 75  # longer than a proxy's, so that the proxy is the one to close an idle connection
@@ -36,7 +37,7 @@ async def listen(context: Context, listener: socket.socket) -> None:
 
 
 async def _follow_models(context: Context) -> None:
-    async for catalog in watch_models(context.settings.models):
+    async for catalog in watch_models(context.settings.models, context.settings.prefer):
         context.catalog = catalog
 
 
@@ -45,6 +46,7 @@ class _Server(uvicorn.Server):
         settings = context.settings
         config = uvicorn.Config(
             create_app(context),
+            http=WholeResponsesProtocol,
             lifespan="off",
             log_config=None,
             access_log=False,

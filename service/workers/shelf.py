@@ -33,7 +33,7 @@ class Shelf:
 
     def get(self, artifacts: Sequence[Artifact]) -> Any:
         key = _key(artifacts)
-        self._loaded[key] = self._loaded.pop(key, None) or self._bring(artifacts)
+        self._loaded[key] = self._loaded.pop(key) if key in self._loaded else self._bring(artifacts)
         return self._loaded[key].model
 
     def _bring(self, artifacts: Sequence[Artifact]) -> _Loaded:

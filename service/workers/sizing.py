@@ -1,4 +1,4 @@
-"""How many CPU workers this process may run, inside a container too."""
+"""How many CPU workers fit this machine or container, and how much memory each may fill."""
 
 import math
 import os
@@ -8,6 +8,7 @@ import psutil
 
 CGROUP = Path("/sys/fs/cgroup")
 _WORKER_BYTES = 450 * 2**20
+_MOST_MODEL_BYTES = 4096 * 2**20
 
 
 def usable_workers(cgroup: Path = CGROUP) -> int:
@@ -15,9 +16,17 @@ def usable_workers(cgroup: Path = CGROUP) -> int:
     quota = _numbers(cgroup, "cpu.max") or _numbers(cgroup, "cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us")
     if quota:
         cores = min(cores, math.ceil(quota[0] / quota[1]))
+    return max(1, min(cores, _memory_bytes(cgroup) // _WORKER_BYTES))
+
+
+def model_memory_bytes(workers: int) -> int:
+    """A worker's share of half the memory."""
+    return max(_WORKER_BYTES, min(_memory_bytes(CGROUP) // 2 // workers, _MOST_MODEL_BYTES))
+
+
+def _memory_bytes(cgroup: Path) -> int:
     limits = _numbers(cgroup, "memory.max") + _numbers(cgroup, "memory/memory.limit_in_bytes")
-    memory = min([psutil.virtual_memory().total, *limits])
-    return max(1, min(cores, memory // _WORKER_BYTES))
+    return min([psutil.virtual_memory().total, *limits])
 
 
 def _numbers(cgroup: Path, *names: str) -> list[int]:

@@ -30,7 +30,6 @@ class Worker:
     """Starts its process at once, without waiting for the event loop to turn."""
 
     def __init__(self, setup: Setup) -> None:
-        self.device = setup.runtime.device
         self.batch: Batch | None = None
         self.started = False
         self._loading = True
@@ -39,7 +38,7 @@ class Worker:
         with theirs:
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-m", "service.workers.process"],
-                stdin=theirs,
+                stdin=theirs.fileno(),
                 stdout=_STANDARD_ERROR,  # a library that prints must not write into a command's output
                 env={**os.environ, **_ENVIRONMENT, "PYTHONPATH": os.pathsep.join(sys.path)},
             )

@@ -28,7 +28,8 @@ def make_client():
             settings = Settings(**fields)
             files = FileStore([MemoryStore(settings.storage.files_mb * MEGABYTE, settings.storage.file_seconds)])
             engine = engine or InlineEngine()
-            context = Context(settings, Catalog(settings.models), engine, Access(settings.access), files)
+            catalog = Catalog(settings.models, settings.prefer)
+            context = Context(settings, catalog, engine, Access(settings.access), files)
             return clients.enter_context(TestClient(create_app(context)))
 
         yield make
