@@ -89,6 +89,9 @@ class DotAttention(nn.Module):
         super().__init__()
         self.heads = heads
 
+    def remember(self, keys: Tensor, values: Tensor, source: Layout) -> Memory:
+        return Memory.of(keys, values, source)
+
     def forward(self, queries: Tensor, rows: Layout, memory: Memory) -> Tensor:
         q, k, v = map(self._split, (rows.pad(queries), memory.keys, memory.values))
         context = F.scaled_dot_product_attention(q, k, v, memory.is_real[:, None, None])  # [B, A, K, D / A]
@@ -128,7 +131,7 @@ class PieceTable(nn.Module):
 
     def __init__(self, pieces: int, width: int) -> None:
         super().__init__()
-        self.width = width
+        self.pieces, self.width = pieces, width
         self.weight = nn.Parameter(torch.empty(pieces, width))
         if not self.weight.is_meta:  # drawing normals there imports half of PyTorch's compiler
             nn.init.normal_(self.weight, std=width**-0.5)
@@ -145,5 +148,5 @@ class PieceTable(nn.Module):
 
     def best(self, hidden: Tensor, count: int) -> tuple[Tensor, Tensor]:
         """The likeliest pieces of each row: log-probabilities and ids, each [N, min(count, V)]."""
-        log_probs, pieces = self.log_probs(hidden).topk(min(count, len(self.weight)))
+        log_probs, pieces = self.log_probs(hidden).topk(min(count, self.pieces))
         return log_probs, pieces

@@ -6,8 +6,10 @@ import torch
 
 from models.artifact import Artifact
 from models.errors import Unsupported
+from models.neural.decoder import Decoder
 from models.neural.forms import build_network
 from models.neural.network import Network
+from models.neural.preview import PREVIEW
 from models.neural.settings import NeuralSettings, Shape
 from models.neural.translator import NeuralTranslator
 from models.neural.vocabulary import PIECES, SOURCE_PIECES, Vocabulary
@@ -20,12 +22,23 @@ def load(artifacts: Sequence[Artifact], runtime: Runtime) -> NeuralTranslator:
     for other in others:
         if any(first.manifest.checksums.get(f) != other.manifest.checksums.get(f) for f in (PIECES, SOURCE_PIECES)):
             raise Unsupported(f"'{first.name}' and '{other.name}' have different vocabularies, so form no ensemble")
+    networks = [load_network(artifact, runtime) for artifact in artifacts]
+    has_shortcuts = runtime.precision == "int8" and not others and PREVIEW in first.manifest.checksums
     return NeuralTranslator(
-        [load_network(artifact, runtime) for artifact in artifacts],
+        networks,
         *load_vocabularies(first),
         beam_size=first.settings(NeuralSettings).beam_size,
         device=runtime.device,
+        shortcuts=_load_shortcuts(first, networks[0]) if has_shortcuts else None,
     )
+
+
+def _load_shortcuts(artifact: Artifact, network: Network) -> dict[str, Decoder]:
+    from models.neural.int8.shortcut import Shortcut
+
+    previews = Weights.read(artifact.path / PREVIEW)
+    targets = {target for _, target in artifact.manifest.languages if f"{target}.bias" in previews}
+    return {target: Shortcut(network, previews.under(target)) for target in targets}
 
 
 def load_vocabularies(artifact: Artifact) -> tuple[Vocabulary, Vocabulary]:
@@ -44,6 +57,12 @@ def assemble(shape: Shape, weights: Weights, runtime: Runtime, dropout: float = 
     """A network in evaluation mode. At a float precision it can also be trained further."""
     with torch.device("meta"):  # no memory is spent on weights that are about to be replaced
         network = build_network(shape, dropout)
+    if runtime.precision == "int8":
+        if runtime.device != "cpu":
+            raise Unsupported("int8 runs on a CPU only; on a GPU, choose float16 or float32")
+        from models.neural.int8.swap import swap_primitives  # numba is of no use to the other precisions
+
+        swap_primitives(network, weights)
     network.load_state_dict(
         {name: torch.from_numpy(weights.floats(name)) for name in network.state_dict()}, assign=True
     )

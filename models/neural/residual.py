@@ -26,7 +26,7 @@ class Block(nn.Module):
         return x + (torch.dropout(branch, self.dropout, True) if self.training else branch)
 
     def add_projected(self, x: Tensor, projection: Projection, branch: Tensor) -> Tensor:
-        return self.add(x, projection(branch)) if self.training else projection.forward(branch, residual=x)
+        return self.add(x, projection(branch)) if self.training else projection(branch, x)
 
     def feed_forward(self, x: Tensor) -> Tensor:
         return self.add_projected(x, self.down, self.up(x))
@@ -50,7 +50,7 @@ class DecoderBlock(Block):
         self.attention = DotAttention(shape.heads)
 
     def remember(self, encoded: Tensor, source: Layout) -> Memory:
-        return Memory.of(self.key(encoded), self.value(encoded), source)
+        return self.attention.remember(self.key(encoded), self.value(encoded), source)
 
     def forward(
         self, y: Tensor, recurrent: Tensor, memory: Memory, rows: Layout, targets: Layout | None
@@ -104,6 +104,6 @@ class ResidualNetwork(Network):
     def _decode(self, previous: Tensor, state: State, targets: Layout | None) -> tuple[Tensor, tuple[Tensor, ...]]:
         y, after = self._embed(previous), []
         for block, recurrent, memory in zip(self.blocks, state.recurrent, state.memories, strict=True):
-            y, recurrent = block(y, recurrent, memory, targets or state.rows, targets)
+            y, recurrent = block.forward(y, recurrent, memory, targets or state.rows, targets)
             after.append(recurrent)
         return self.decoder_norm(y), tuple(after)

@@ -1,6 +1,6 @@
 """Networks as a `Translator`: text to pieces, batches by length, search or scoring, pieces to text."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -37,11 +37,13 @@ class NeuralTranslator:
         beam_size: int = 1,
         device: torch.device | str = "cpu",
         run: Runner = run_eagerly,
+        shortcuts: Mapping[str, Decoder] | None = None,
     ) -> None:
         self.networks = networks
         self.decoder: Decoder = networks[0] if len(networks) == 1 else Ensemble(networks)
         self.source_vocabulary, self.target_vocabulary = source_vocabulary, target_vocabulary
         self.beam_size, self.device, self.run = beam_size, torch.device(device), run
+        self.shortcuts = shortcuts or {}  # by target language
         self.budget = CPU_BUDGET if self.device.type == "cpu" else GPU_BUDGET
 
     @torch.inference_mode()
@@ -63,7 +65,7 @@ class NeuralTranslator:
 
         def search_batch(batch: Sequence[list[int]]) -> list[list[Path]]:
             return beam_search(
-                self.decoder,
+                self.shortcuts.get(options.direction.target, self.decoder),
                 Batch.of(batch, self.device),
                 self.target_vocabulary.tag(options.direction.target),
                 beam_size=beam_size,

@@ -1,0 +1,124 @@
+"""Attention, fused: each row reads its own sentence up to its own length, so padding costs and changes nothing."""
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from numpy.typing import NDArray
+from torch import Tensor
+
+from models.neural.batch import Layout
+from models.neural.int8.arithmetic import exp, f32, tanh
+from models.neural.int8.format import Floats
+from models.neural.int8.product import kernel
+from models.neural.int8.projection import as_array
+from models.neural.int8.vectors import short_dot, short_mix
+from models.neural.layers import AdditiveAttention, DotAttention, Memory
+from models.neural.weights import Weights
+
+PART = 64  # heads are padded with zeros to a multiple of this width, which then fits in registers
+
+
+class FusedDotAttention(DotAttention):
+    def __init__(self, plain: DotAttention, weights: Weights) -> None:
+        super().__init__(plain.heads)
+
+    def remember(self, keys: Tensor, values: Tensor, source: Layout) -> Memory:
+        """In bfloat16, because reading them at every step costs more than the arithmetic."""
+        return Memory.of(self._widen(keys.bfloat16()), self._widen(values.bfloat16()), source)
+
+    def forward(self, queries: Tensor, rows: Layout, memory: Memory) -> Tensor:
+        keys, values = (part.view(torch.uint16).numpy() for part in memory[:2])
+        width, arrays = queries.shape[1] // self.heads, (rows.owner.numpy(), keys, values, memory.is_real.numpy())
+        return self._narrow(
+            torch.from_numpy(_attend_by_dot(as_array(self._widen(queries)), *arrays, self.heads, width)), width
+        )
+
+    def weights(self, queries: Tensor, rows: Layout, memory: Memory) -> Tensor:
+        keys = self._narrow(memory.keys, queries.shape[1] // self.heads).float()
+        return super().weights(queries, rows, memory._replace(keys=keys))
+
+    def _widen(self, x: Tensor) -> Tensor:
+        missing = -(x.shape[-1] // self.heads) % PART
+        return F.pad(x.unflatten(-1, (self.heads, -1)), (0, missing)).flatten(-2) if missing else x
+
+    def _narrow(self, x: Tensor, width: int) -> Tensor:
+        return x.unflatten(-1, (self.heads, -1))[..., :width].flatten(-2) if width % PART else x
+
+
+class FusedAdditiveAttention(AdditiveAttention):
+    def __init__(self, plain: AdditiveAttention, weights: Weights) -> None:
+        super().__init__(len(plain.v))
+
+    def forward(self, queries: Tensor, rows: Layout, memory: Memory) -> Tensor:
+        arrays = as_array(memory.keys), as_array(memory.values), memory.is_real.numpy(), self.v.detach().numpy()
+        return torch.from_numpy(_attend_by_sum(as_array(queries), rows.owner.numpy(), *arrays))
+
+
+@kernel
+def _attend_by_dot(
+    queries: Floats,
+    owner: NDArray[np.int64],
+    keys: NDArray[np.uint16],
+    values: NDArray[np.uint16],
+    is_real: NDArray[np.bool_],
+    heads: int,
+    width: int,
+) -> Floats:
+    _, longest, size = keys.shape
+    context = np.empty(queries.shape, np.float32)  # [N, D]
+    weights = np.empty((heads, longest), np.float32)  # [A, S]
+    scale, parts = f32(1 / np.sqrt(width)), size // heads // PART
+    for row in range(len(queries)):
+        length, first = _count(is_real[owner[row]]), owner[row] * longest * size
+        weights[:] = 0
+        for head in range(heads):
+            for column in range(head * parts * PART, (head + 1) * parts * PART, PART):
+                for position in range(length):
+                    energy = short_dot(PART, queries, row * size + column, keys, first + position * size + column)
+                    weights[head, position] += scale * energy
+        for head in range(heads):
+            _softmax(weights[head, :length])
+            for column in range(head * parts * PART, (head + 1) * parts * PART, PART):
+                short_mix(PART, weights[head, :length], values, first + column, size, context, row * size + column)
+    return context
+
+
+@kernel
+def _attend_by_sum(
+    queries: Floats, owner: NDArray[np.int64], keys: Floats, values: Floats, is_real: NDArray[np.bool_], v: Floats
+) -> Floats:
+    context = np.zeros((len(queries), values.shape[2]), np.float32)  # [N, D']
+    weights = np.empty(keys.shape[1], np.float32)  # [S]
+    for row in range(len(queries)):
+        sentence = owner[row]
+        length = _count(is_real[sentence])
+        for position in range(length):
+            energy = f32(0)
+            for i in range(len(v)):
+                energy += v[i] * tanh(queries[row, i] + keys[sentence, position, i])
+            weights[position] = energy
+        _softmax(weights[:length])
+        for position in range(length):
+            for i in range(context.shape[1]):
+                context[row, i] += weights[position] * values[sentence, position, i]
+    return context
+
+
+@kernel
+def _count(flags: NDArray[np.bool_]) -> int:
+    count = 0
+    for i in range(len(flags)):
+        count += flags[i]
+    return count
+
+
+@kernel
+def _softmax(x: Floats) -> None:
+    peak, total = x[0], f32(0)
+    for i in range(len(x)):
+        peak = max(peak, x[i])
+    for i in range(len(x)):
+        x[i] = exp(x[i] - peak)
+        total += x[i]
+    for i in range(len(x)):
+        x[i] /= total

@@ -1,0 +1,141 @@
+"""`Projection`, fused: layer norm and quantising on the way in; scales, bias, activation and residual on the way out."""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from models.neural.int8.arithmetic import f32, tanh
+from models.neural.int8.format import ACTIVATION_NORM, BLOCK, Floats
+from models.neural.int8.product import ROWS_AT_ONCE, Matrix, Workspace, kernel, multiply, workspace
+from models.neural.int8.vectors import short_dot
+from models.neural.layers import Projection
+from models.neural.weights import Weights
+
+NONE, RELU, TANH = range(3)
+NO_RESIDUAL = np.empty((0, 0), np.float32)
+
+
+class Norm(NamedTuple):
+    """A layer norm's gain and bias, or empty arrays for none."""
+
+    gain: Floats
+    bias: Floats
+
+    @classmethod
+    def of(cls, weights: Weights) -> "Norm":
+        if "norm.weight" in weights:
+            return cls(weights.floats("norm.weight"), weights.floats("norm.bias"))
+        return NO_NORM
+
+
+NO_NORM = Norm(np.empty(0, np.float32), np.empty(0, np.float32))
+
+
+class Int8Projection:
+    def __init__(self, plain: Projection, weights: Weights) -> None:
+        self.matrix, self.norm = Matrix.of(weights.quantised("weight"), weights.floats("bias")), Norm.of(weights)
+        self.activation = {None: NONE, "relu": RELU, "tanh": TANH}[plain.activation]
+        self.project = self.matrix.runnable(project)
+
+    def __call__(self, x: Tensor, residual: Tensor | None = None) -> Tensor:
+        added = NO_RESIDUAL if residual is None else as_array(residual)
+        return torch.from_numpy(self.project(as_array(x), *self.norm, *self.matrix, self.activation, added))
+
+
+def apply(matrix: Matrix, x: Floats) -> Floats:
+    """`W x + b` alone."""
+    return matrix.runnable(project)(x, *NO_NORM, *matrix, NONE, NO_RESIDUAL)
+
+
+def as_array(x: Tensor) -> Floats:
+    return x.contiguous().numpy()
+
+
+@kernel
+def project(
+    x: Floats,
+    gain: Floats,
+    shift: Floats,
+    weights: object,
+    scales: Floats,
+    bias: Floats,
+    activation: int,
+    residual: Floats,
+) -> Floats:
+    """[N, inputs] -> [N, outputs]. Takes `Norm` and `Matrix` spread out, which numba dispatches on faster."""
+    y = np.empty((len(x), len(scales)), np.float32)
+    room, normed = workspace(min(len(x), ROWS_AT_ONCE), x.shape[1], len(scales)), np.empty(len(gain), np.float32)
+    for first in range(0, len(x), ROWS_AT_ONCE):
+        rows = min(ROWS_AT_ONCE, len(x) - first)
+        _quantise_rows(x[first : first + rows], gain, shift, normed, room)
+        multiply(room.activations, rows, weights, room.sums)
+        _finish_rows(room, scales, bias, activation, residual[first : first + rows], y[first : first + rows])
+    return y
+
+
+@kernel
+def _quantise_rows(x: Floats, gain: Floats, shift: Floats, normed: Floats, room: Workspace) -> None:
+    for row in range(len(x)):
+        if len(gain):
+            _layer_norm(x[row], gain, shift, normed)
+            quantise(normed, room, row)
+        else:
+            quantise(x[row], room, row)
+
+
+@kernel
+def _layer_norm(x: Floats, gain: Floats, shift: Floats, out: Floats) -> None:
+    total = squares = f32(0)
+    for i in range(len(x)):
+        total += x[i]
+    mean = total / f32(len(x))
+    for i in range(len(x)):
+        squares += (x[i] - mean) * (x[i] - mean)
+    inverse = f32(1) / np.sqrt(squares / f32(len(x)) + f32(1e-5))
+    for i in range(len(x)):
+        out[i] = (x[i] - mean) * inverse * gain[i] + shift[i]
+
+
+@kernel
+def quantise(x: Floats, room: Workspace, row: int) -> None:
+    """Write `x` into a row of `room`, with the finest scale that keeps the bounds in `format`."""
+    bits, largest = x.view(np.int32), np.int32(0)
+    for i in range(len(x)):
+        largest = max(largest, np.int32(bits[i] & 0x7FFFFFFF))  # sizes order as their bits do, and integers vectorise
+    whole, longest = len(x) - len(x) % BLOCK, f32(0)
+    for i in range(whole, len(x)):
+        longest += x[i] * x[i]
+    for start in range(0, whole, BLOCK):
+        longest = max(longest, short_dot(BLOCK, x, start, x, start))
+    scale = max(np.int32(largest).view(np.float32) / f32(127), np.sqrt(longest) / f32(ACTIVATION_NORM), f32(1e-15))
+
+    out, inverse = room.activations[row], f32(1) / scale
+    for i in range(len(x)):
+        out[i] = np.int32(x[i] * inverse + f32(128.5))
+    out[len(x) :] = 128
+    room.scales[row] = scale
+
+
+@kernel
+def rescale(room: Workspace, row: int, scales: Floats, bias: Floats, out: Floats) -> None:
+    sums, row_scale = room.sums[row], room.scales[row]
+    for i in range(len(out)):
+        out[i] = f32(sums[i]) * row_scale * scales[i] + bias[i]
+
+
+@kernel
+def _finish_rows(room: Workspace, scales: Floats, bias: Floats, activation: int, residual: Floats, y: Floats) -> None:
+    for row in range(len(y)):
+        out = y[row]
+        rescale(room, row, scales, bias, out)
+        if activation == RELU:
+            for i in range(len(out)):
+                out[i] = max(out[i], f32(0))
+        elif activation == TANH:
+            for i in range(len(out)):
+                out[i] = tanh(out[i])
+        if len(residual):
+            for i in range(len(out)):
+                out[i] += residual[row, i]

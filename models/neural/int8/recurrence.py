@@ -1,0 +1,141 @@
+"""`Recurrence`, fused: one product for all the inputs, then a loop over time that never leaves compiled code."""
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from models.neural.batch import Layout
+from models.neural.int8.arithmetic import f32, sigmoid, tanh
+from models.neural.int8.format import Floats
+from models.neural.int8.product import ROWS_AT_ONCE, Matrix, Workspace, kernel, multiply, workspace
+from models.neural.int8.projection import NO_RESIDUAL, NONE, Norm, as_array, project, quantise, rescale
+from models.neural.layers import Recurrence
+from models.neural.weights import Weights
+
+Indices = NDArray[np.int64]
+
+
+class Int8Recurrence:
+    def __init__(self, plain: Recurrence, weights: Weights) -> None:
+        self.norm, self.cells, self.state_width = Norm.of(weights), plain.cells.hidden_size, plain.state_width
+        self.directions = [
+            tuple(
+                Matrix.of(
+                    weights.quantised(f"cells.weight_{side}_l0{way}"), weights.floats(f"cells.bias_{side}_l0{way}")
+                )
+                for side in ("ih", "hh")
+            )
+            for way in ("", "_reverse")[: 1 + plain.cells.bidirectional]
+        ]
+        self.project, self.recur = map(self.directions[0][0].runnable, (project, recur))
+
+    def read(self, x: Tensor, layout: Layout) -> tuple[Tensor, Tensor]:
+        return self(x, x.new_zeros(layout.sentences, self.state_width), layout)
+
+    def __call__(self, x: Tensor, state: Tensor, targets: Layout | None = None) -> tuple[Tensor, Tensor]:
+        inputs, before = as_array(x), as_array(state)
+        lengths = np.ones(len(inputs), np.int64) if targets is None else targets.lengths.numpy()
+        outputs, after = np.empty((len(inputs), len(self.directions) * self.cells), np.float32), []
+        for direction, (from_input, from_state) in enumerate(self.directions):
+            gates = self.project(inputs, *self.norm, *from_input, NONE, NO_RESIDUAL)  # [T, 4H], or 3H for a GRU
+            after.append(self.recur(gates, lengths, before, self.cells, *from_state, direction, outputs))
+        return torch.from_numpy(outputs), torch.from_numpy(after[0])
+
+
+@kernel
+def recur(
+    gates: Floats,
+    lengths: Indices,
+    before: Floats,
+    cells: int,
+    weights: object,
+    scales: Floats,
+    bias: Floats,
+    direction: int,
+    outputs: Floats,
+) -> Floats:
+    """Run each sentence's steps forwards (direction 0) or backwards (1). Fills `outputs`; returns the last states."""
+    states, ends = before.copy(), np.cumsum(lengths)
+    room = workspace(min(len(lengths), ROWS_AT_ONCE), cells, len(scales))
+    for first in range(0, len(lengths), ROWS_AT_ONCE):
+        block = slice(first, first + ROWS_AT_ONCE)
+        for step in range(_longest(lengths[block])):
+            rows = _quantise_states(states[block], lengths[block], step, cells, room)
+            multiply(room.activations, rows, weights, room.sums)
+            _update(
+                gates, lengths[block], ends[block], step, direction, room, scales, bias, states[block], cells, outputs
+            )
+    return states
+
+
+@kernel
+def _longest(lengths: Indices) -> int:
+    longest = 0
+    for length in lengths:
+        longest = max(longest, length)
+    return longest
+
+
+@kernel
+def _quantise_states(states: Floats, lengths: Indices, step: int, cells: int, room: Workspace) -> int:
+    """Gather the sentences that have not ended, and count them."""
+    row = 0
+    for sentence in range(len(lengths)):
+        if step < lengths[sentence]:
+            quantise(states[sentence, :cells], room, row)
+            row += 1
+    return row
+
+
+@kernel
+def _update(
+    gates: Floats,
+    lengths: Indices,
+    ends: Indices,
+    step: int,
+    direction: int,
+    room: Workspace,
+    scales: Floats,
+    bias: Floats,
+    states: Floats,
+    cells: int,
+    outputs: Floats,
+) -> None:
+    row, from_state = 0, np.empty(len(scales), np.float32)
+    for sentence in range(len(lengths)):
+        if step < lengths[sentence]:
+            at = ends[sentence] - 1 - step if direction else ends[sentence] - lengths[sentence] + step
+            rescale(room, row, scales, bias, from_state)
+            h, out = states[sentence, :cells], outputs[at, direction * cells :]
+            if len(scales) == 4 * cells:
+                _lstm_cell(gates[at], from_state, h, states[sentence, cells:])
+            else:
+                _gru_cell(gates[at], from_state, h)
+            for j in range(cells):
+                out[j] = h[j]
+            row += 1
+
+
+@kernel
+def _lstm_cell(from_input: Floats, gates: Floats, h: Floats, c: Floats) -> None:
+    """Hochreiter and Schmidhuber's cell, with a forget gate. The gates lie in PyTorch's order."""
+    n = len(h)
+    for j in range(len(gates)):
+        gates[j] += from_input[j]
+    write, forget, content, read = gates[:n], gates[n:], gates[2 * n :], gates[3 * n :]
+    for j in range(n):
+        c[j] = sigmoid(forget[j]) * c[j] + sigmoid(write[j]) * tanh(content[j])
+    for j in range(n):
+        h[j] = sigmoid(read[j]) * tanh(c[j])
+
+
+@kernel
+def _gru_cell(from_input: Floats, gates: Floats, h: Floats) -> None:
+    """Cho et al.'s cell, with the reset gate applied after the product, as PyTorch has it."""
+    n = len(h)
+    for j in range(2 * n):
+        gates[j] = sigmoid(gates[j] + from_input[j])
+    reset, keep, recalled, content = gates[:n], gates[n:], gates[2 * n :], from_input[2 * n :]
+    for j in range(n):
+        h[j] = keep[j] * h[j] + (f32(1) - keep[j]) * tanh(content[j] + reset[j] * recalled[j])

@@ -1,0 +1,146 @@
+"""The cheap output layer: preview every logit at low rank, then score only the preview's best exactly.
+
+The whole output layer would cost more than the rest of the decoder. `models.neural.preview` fits the preview.
+"""
+
+from functools import cached_property
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from models.neural.int8.arithmetic import exp, f32
+from models.neural.int8.format import Floats, Quantised
+from models.neural.int8.product import MAX_ROWS, Matrix, Workspace, kernel, multiply, workspace
+from models.neural.int8.projection import apply, as_array, quantise
+from models.neural.int8.table import Int8PieceTable
+from models.neural.network import Network
+from models.neural.weights import Weights
+
+Indices = NDArray[np.int64]
+CANDIDATES = 64  # scored exactly for a beam of one; the best piece is missing at 2 steps in 1,000
+CANDIDATES_PER_BEAM = 8
+GROUPS = 1024
+ROWS_AT_ONCE = 2 * MAX_ROWS  # few, because each has a sum for every piece
+
+
+class Shortcut:
+    """A `Decoder` that is `network` in all but `best`."""
+
+    def __init__(self, network: Network, preview: Weights) -> None:
+        assert isinstance(network.output, Int8PieceTable)
+        self.start, self.step, self.log_probs = network.start, network.step, network.log_probs
+        self.table = network.output
+        self.down = Matrix.of(preview.quantised("down.weight"), preview.floats("down.bias"))
+        self._preview, self._best = preview, self.down.runnable(_best)
+
+    @cached_property
+    def up(self) -> Matrix:
+        """[V, rank]. Made here from the table, as it would add a tenth to an artifact for each language."""
+        basis = Matrix.of(self._preview.quantised("basis.weight"), self._preview.floats("basis.bias"))
+        blocks = (self.table.embed(pieces).numpy() for pieces in torch.arange(self.table.pieces).split(1024))
+        return Matrix.of(
+            Quantised.of(np.concatenate([apply(basis, rows) for rows in blocks])), self._preview.floats("bias")
+        )
+
+    def best(self, hidden: Tensor, count: int) -> tuple[Tensor, Tensor]:
+        candidates = CANDIDATES + CANDIDATES_PER_BEAM * (count - 2)
+        if candidates > min(GROUPS, self.table.pieces) // 2:
+            return self.table.best(hidden, count)
+        vectors = as_array(hidden)
+        log_probs, pieces = self._best(
+            vectors, apply(self.down, vectors), *self.up, *self.table.rows, candidates, count
+        )
+        return torch.from_numpy(log_probs), torch.from_numpy(pieces)
+
+
+@kernel
+def _best(
+    hidden: Floats,
+    sketch: Floats,
+    weights: object,
+    scales: Floats,
+    bias: Floats,
+    table: NDArray[np.int8],
+    table_scales: Floats,
+    candidates: int,
+    count: int,
+) -> tuple[Floats, Indices]:
+    """`hidden` [N, D] and its `sketch` [N, rank] -> log-probabilities among the candidates, and ids, each [N, count]."""
+    log_probs, pieces = np.empty((len(hidden), count), np.float32), np.empty((len(hidden), count), np.int64)
+    room = workspace(min(len(hidden), ROWS_AT_ONCE), sketch.shape[1], len(scales))
+    for first in range(0, len(hidden), ROWS_AT_ONCE):
+        rows = min(ROWS_AT_ONCE, len(hidden) - first)
+        for row in range(rows):
+            quantise(sketch[first + row], room, row)
+        multiply(room.activations, rows, weights, room.sums)
+        for row in range(rows):
+            chosen = _choose(room, row, scales, bias, candidates)
+            logits = _exact_logits(hidden[first + row], chosen, table, table_scales)
+            _take_best(logits, chosen, log_probs[first + row], pieces[first + row])
+    return log_probs, pieces
+
+
+@kernel
+def _choose(room: Workspace, row: int, scales: Floats, bias: Floats, candidates: int) -> Indices:
+    """At least `candidates` pieces, those with the highest previews, found without sorting.
+
+    Piece p is in group p % GROUPS. The groups' peaks give a threshold, and only groups that reach it are searched.
+    """
+    sums, row_scale = room.sums[row], room.scales[row]
+    previews, peaks = np.empty(len(scales), np.float32), np.full(GROUPS, f32(-1e30))
+    for start in range(0, len(scales), GROUPS):
+        for group in range(np.uint64(min(GROUPS, len(scales) - start))):
+            piece = np.uint64(start) + group
+            preview = f32(sums[piece]) * row_scale * scales[piece] + bias[piece]
+            previews[piece], peaks[group] = preview, max(peaks[group], preview)
+
+    threshold = _threshold(peaks, candidates)
+    groups, found = np.empty(GROUPS, np.int64), 0
+    for group in range(GROUPS):  # write always and advance sometimes: a branch here would be mispredicted
+        groups[found] = group
+        found += peaks[group] >= threshold
+    chosen, count = np.empty(found * (len(scales) // GROUPS + 1) + 1, np.int64), 0
+    for group in groups[:found]:
+        for piece in range(group, len(scales), GROUPS):
+            chosen[count] = piece
+            count += previews[np.uint64(piece)] >= threshold
+    return chosen[:count]
+
+
+@kernel
+def _threshold(peaks: Floats, wanted: int) -> np.float32:
+    """A value that `wanted` peaks, or a few more, reach."""
+    low, high = f32(-1024), f32(1024)  # far past any logit
+    for _ in range(18):
+        middle, reached = (low + high) * f32(0.5), np.int32(0)
+        for i in range(len(peaks)):
+            reached = np.int32(reached + (peaks[i] >= middle))
+        low, high = (middle, high) if reached >= wanted else (low, middle)
+    return low
+
+
+@kernel
+def _exact_logits(hidden: Floats, chosen: Indices, table: NDArray[np.int8], table_scales: Floats) -> Floats:
+    logits = np.empty(len(chosen), np.float32)
+    for at, piece in enumerate(chosen):
+        total = f32(0)
+        for i in range(len(hidden)):
+            total += hidden[i] * f32(table[piece, i])
+        logits[at] = total * table_scales[piece]
+    return logits
+
+
+@kernel
+def _take_best(logits: Floats, chosen: Indices, log_probs: Floats, pieces: Indices) -> None:
+    normaliser = f32(0)
+    for rank in range(len(pieces)):
+        at = logits.argmax()
+        if rank == 0:
+            total = f32(0)
+            for i in range(len(logits)):
+                total += exp(logits[i] - logits[at])
+            normaliser = logits[at] + np.log(total)
+        log_probs[rank], pieces[rank] = logits[at] - normaliser, chosen[at]
+        logits[at] = f32(-1e30)
