@@ -1,0 +1,1 @@
+"""Phrase-based translation: the tables, and the search over them (docs/phrase-based.md)."""

@@ -1,0 +1,34 @@
+"""How the hot loops are compiled, and the types of the flat arrays that they run over."""
+
+from collections.abc import Callable
+from typing import TypeVar, cast
+
+import numba
+import numpy as np
+from numba.extending import register_jitable
+from numpy.typing import NDArray
+
+Ints = NDArray[np.int32]
+Longs = NDArray[np.int64]
+Floats = NDArray[np.float32]
+Doubles = NDArray[np.float64]
+Records = NDArray[np.void]  # compiled code reads a record's fields as attributes
+
+Function = TypeVar("Function", bound=Callable[..., object])
+
+_VECTORISE = {"reassoc", "contract"}  # let sums be vectorised, but keep infinities meaningful
+
+
+def kernel(function: Function) -> Function:
+    """An entry point from Python: compiled on its first call ever, and free of the GIL."""
+    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+def subroutine(function: Function) -> Function:
+    """A part of a kernel that may allocate."""
+    return cast(Function, register_jitable(error_model="numpy")(function))
+
+
+def leaf(function: Function) -> Function:
+    """A part of a kernel that makes and returns no array, and so need not count references on each call."""
+    return cast(Function, register_jitable(error_model="numpy", fastmath=_VECTORISE, _nrt=False)(function))

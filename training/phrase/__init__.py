@@ -1,0 +1,1 @@
+"""From a parallel corpus, or from Moses' files, to a phrase-based artifact (docs/phrase-based.md)."""

@@ -1,0 +1,31 @@
+"""Keeps the dev set out of training. Tuned on sentences that it has memorised, a system trusts rare phrases blindly."""
+
+import random
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+Pair = tuple[str, str]
+
+_SHARE, _FEWEST, _MOST = 0.05, 50, 2000
+
+
+def choose_dev(pairs: Sequence[Pair]) -> list[Pair]:
+    """A sample of the corpus, or nothing if it is too small to spare one that is worth tuning on."""
+    size = min(int(_SHARE * len(pairs)), _MOST)
+    return random.Random(0).sample(pairs, size) if size >= _FEWEST else []
+
+
+def without_dev(pairs: Iterable[Pair], dev: Sequence[Pair], dropped: Counter[str]) -> Iterator[Pair]:
+    """If that would leave nothing, the user meant to tune on the corpus itself, and it is used whole."""
+    held_out, any_left = set(dev), False
+    overlap = []
+    for pair in pairs:
+        if pair in held_out:
+            overlap.append(pair)
+        else:
+            any_left = True
+            yield pair
+    if any_left:
+        dropped["in the dev set"] += len(overlap)
+    else:
+        yield from overlap

@@ -1,0 +1,1 @@
+"""Moses' file formats, in and out."""

@@ -1,0 +1,1 @@
+"""Feature weights that maximise BLEU, for the phrase decoder and for rescoring."""
