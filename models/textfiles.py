@@ -22,18 +22,18 @@ def open_bytes(path: Path) -> IO[bytes]:
     return file
 
 
-def decode_lines(file: IO[bytes], name: str) -> Iterator[str]:
-    """UTF-8 lines without their ends. Only LF ends a line: U+2028 or a stray CR must not shift aligned files."""
+def decode_lines(file: IO[bytes], name: str, *, keep_ends: bool = False) -> Iterator[str]:
+    """UTF-8 lines. Only LF ends a line: U+2028 or a stray CR must not shift aligned files."""
     number = 0
     try:
         for number, line in enumerate(file, 1):
-            yield line.decode("utf-8-sig" if number == 1 else "utf-8").rstrip("\r\n")
+            yield line.decode("utf-8-sig" if number == 1 else "utf-8").rstrip("" if keep_ends else "\r\n")
     except UnicodeDecodeError as error:
         raise InvalidInput(f"{name}, line {number}: this is not UTF-8 text; save the file as UTF-8") from error
     except (EOFError, OSError, lzma.LZMAError) as error:
         raise InvalidInput(f"{name} cannot be read past line {number}: {error}") from error
 
 
-def read_lines(path: Path) -> Iterator[str]:
+def read_lines(path: Path, *, keep_ends: bool = False) -> Iterator[str]:
     with open_bytes(path) as file:
-        yield from decode_lines(file, "standard input" if path == STANDARD_INPUT else str(path))
+        yield from decode_lines(file, "standard input" if path == STANDARD_INPUT else str(path), keep_ends=keep_ends)

@@ -40,7 +40,7 @@ class Budget(NamedTuple):
 
 
 # A CPU is fastest while a batch's keys and values stay in its cache; a GPU wants all that it can hold.
-CPU_BUDGET = Budget(padded_source_pieces=2048, hypotheses=128, scored_pieces=32_768, logit_rows=96)
+CPU_BUDGET = Budget(padded_source_pieces=1536, hypotheses=128, scored_pieces=32_768, logit_rows=96)
 GPU_BUDGET = Budget(padded_source_pieces=65_536, hypotheses=4096, scored_pieces=262_144, logit_rows=8192)
 
 

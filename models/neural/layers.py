@@ -35,7 +35,10 @@ class Projection(nn.Linear):
 
 
 class Recurrence(nn.Module):
-    """One layer of LSTM or GRU cells. A state is one tensor: [N, 2H], h beside c, or [N, H] for a GRU."""
+    """One layer of LSTM or GRU cells. A state is one tensor: [N, 2H], h beside c, or [N, H] for a GRU.
+
+    A first layer may be told the `pieces` whose embeddings `x` holds. Its twin then remembers their products.
+    """
 
     def __init__(
         self, inputs: int, cells: int, cell: Cell = "lstm", *, bidirectional: bool = False, norm: bool = False
@@ -45,7 +48,7 @@ class Recurrence(nn.Module):
         self.cells = (nn.LSTM if cell == "lstm" else nn.GRU)(inputs, cells, bidirectional=bidirectional)
         self.state_width = cells * (2 if cell == "lstm" else 1)
 
-    def read(self, x: Tensor, layout: Layout) -> tuple[Tensor, Tensor]:
+    def read(self, x: Tensor, layout: Layout, pieces: Tensor | None = None) -> tuple[Tensor, Tensor]:
         """Encode sentences from a zero state: [T, inputs] -> outputs [T, directions * H], and last forward state."""
         padded = layout.pad(self.norm(x)).transpose(0, 1)  # [S, B, inputs]
         if layout.is_rectangular:
@@ -55,7 +58,9 @@ class Recurrence(nn.Module):
             outputs, _ = pad_packed_sequence(outputs)
         return layout.unpad(outputs.transpose(0, 1)), (torch.cat(state, -1) if isinstance(state, tuple) else state)[0]
 
-    def forward(self, x: Tensor, state: Tensor, targets: Layout | None = None) -> tuple[Tensor, Tensor]:
+    def forward(
+        self, x: Tensor, state: Tensor, targets: Layout | None = None, pieces: Tensor | None = None
+    ) -> tuple[Tensor, Tensor]:
         """Decode: one step for each row of `state`, or whole `targets`, after which the state has no use."""
         x, is_lstm = self.norm(x), isinstance(self.cells, nn.LSTM)
         if targets is not None:

@@ -37,8 +37,8 @@ class EncoderBlock(Block):
         super().__init__(shape, dropout)
         self.recurrence = Recurrence(shape.width, shape.width // 2, bidirectional=True, norm=True)
 
-    def forward(self, x: Tensor, source: Layout) -> Tensor:
-        return self.feed_forward(self.add(x, self.recurrence.read(x, source)[0]))  # [T, D]
+    def forward(self, x: Tensor, source: Layout, pieces: Tensor | None) -> Tensor:
+        return self.feed_forward(self.add(x, self.recurrence.read(x, source, pieces)[0]))  # [T, D]
 
 
 class DecoderBlock(Block):
@@ -53,9 +53,9 @@ class DecoderBlock(Block):
         return self.attention.remember(self.key(encoded), self.value(encoded), source)
 
     def forward(
-        self, y: Tensor, recurrent: Tensor, memory: Memory, rows: Layout, targets: Layout | None
+        self, y: Tensor, recurrent: Tensor, memory: Memory, rows: Layout, targets: Layout | None, pieces: Tensor | None
     ) -> tuple[Tensor, Tensor]:
-        h, recurrent = self.recurrence(y, recurrent, targets)
+        h, recurrent = self.recurrence(y, recurrent, targets, pieces)
         y = self.add(y, h)  # [N, D]
         y = self.add_projected(y, self.out, self.attention(self.query(y), rows, memory))
         return self.feed_forward(y), recurrent
@@ -81,8 +81,8 @@ class ResidualNetwork(Network):
 
     def start(self, source: Batch) -> State:
         x = self._embed(source.pieces)  # [T, D]
-        for block in self.encoder:
-            x = block(x, source.layout)
+        for depth, block in enumerate(self.encoder):
+            x = block(x, source.layout, None if depth else source.pieces)
         x, sentences = self.encoder_norm(x), source.layout.sentences
         return State(
             memories=tuple(block.remember(x, source.layout) for block in self.blocks),
@@ -104,6 +104,8 @@ class ResidualNetwork(Network):
     def _decode(self, previous: Tensor, state: State, targets: Layout | None) -> tuple[Tensor, tuple[Tensor, ...]]:
         y, after = self._embed(previous), []
         for block, recurrent, memory in zip(self.blocks, state.recurrent, state.memories, strict=True):
-            y, recurrent = block.forward(y, recurrent, memory, targets or state.rows, targets)
+            y, recurrent = block.forward(
+                y, recurrent, memory, targets or state.rows, targets, None if after else previous
+            )
             after.append(recurrent)
         return self.decoder_norm(y), tuple(after)

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from models.neural.batch import Layout
-from models.neural.int8.arithmetic import exp, f32, tanh
+from models.neural.int8.arithmetic import exp, f32, larger, tanh
 from models.neural.int8.format import Floats
 from models.neural.int8.product import kernel
 from models.neural.int8.projection import as_array
@@ -116,7 +116,7 @@ def _count(flags: NDArray[np.bool_]) -> int:
 def _softmax(x: Floats) -> None:
     peak, total = x[0], f32(0)
     for i in range(len(x)):
-        peak = max(peak, x[i])
+        peak = larger(peak, x[i])
     for i in range(len(x)):
         x[i] = exp(x[i] - peak)
         total += x[i]

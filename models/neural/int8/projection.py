@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from models.neural.int8.arithmetic import f32, tanh
+from models.neural.int8.arithmetic import LOWEST, f32, larger, tanh
 from models.neural.int8.format import ACTIVATION_NORM, BLOCK, Floats
 from models.neural.int8.product import ROWS_AT_ONCE, Matrix, Workspace, kernel, multiply, workspace
 from models.neural.int8.vectors import short_dot
@@ -108,7 +108,7 @@ def quantise(x: Floats, room: Workspace, row: int) -> None:
     for i in range(whole, len(x)):
         longest += x[i] * x[i]
     for start in range(0, whole, BLOCK):
-        longest = max(longest, short_dot(BLOCK, x, start, x, start))
+        longest = larger(longest, short_dot(BLOCK, x, start, x, start))
     scale = max(np.int32(largest).view(np.float32) / f32(127), np.sqrt(longest) / f32(ACTIVATION_NORM), f32(1e-15))
 
     out, inverse = room.activations[row], f32(1) / scale
@@ -119,21 +119,18 @@ def quantise(x: Floats, room: Workspace, row: int) -> None:
 
 
 @kernel
-def rescale(room: Workspace, row: int, scales: Floats, bias: Floats, out: Floats) -> None:
+def rescale(room: Workspace, row: int, scales: Floats, bias: Floats, floor: np.float32, out: Floats) -> None:
     sums, row_scale = room.sums[row], room.scales[row]
     for i in range(len(out)):
-        out[i] = f32(sums[i]) * row_scale * scales[i] + bias[i]
+        out[i] = larger(f32(sums[i]) * row_scale * scales[i] + bias[i], floor)
 
 
 @kernel
 def _finish_rows(room: Workspace, scales: Floats, bias: Floats, activation: int, residual: Floats, y: Floats) -> None:
     for row in range(len(y)):
         out = y[row]
-        rescale(room, row, scales, bias, out)
-        if activation == RELU:
-            for i in range(len(out)):
-                out[i] = max(out[i], f32(0))
-        elif activation == TANH:
+        rescale(room, row, scales, bias, f32(0) if activation == RELU else LOWEST, out)
+        if activation == TANH:
             for i in range(len(out)):
                 out[i] = tanh(out[i])
         if len(residual):

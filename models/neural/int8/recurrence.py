@@ -1,12 +1,14 @@
 """`Recurrence`, fused: one product for all the inputs, then a loop over time that never leaves compiled code."""
 
+from functools import cached_property
+
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
 from models.neural.batch import Layout
-from models.neural.int8.arithmetic import f32, sigmoid, tanh
+from models.neural.int8.arithmetic import LOWEST, f32, sigmoid, tanh
 from models.neural.int8.format import Floats
 from models.neural.int8.product import ROWS_AT_ONCE, Matrix, Workspace, kernel, multiply, workspace
 from models.neural.int8.projection import NO_RESIDUAL, NONE, Norm, as_array, project, quantise, rescale
@@ -14,31 +16,56 @@ from models.neural.layers import Recurrence
 from models.neural.weights import Weights
 
 Indices = NDArray[np.int64]
+REMEMBERED_PIECES = 2048  # ids go by frequency, so these make up three quarters of a text
+
+
+class InputProduct:
+    """The part of the gates that comes from the input. In a first layer it depends on the piece alone, so that of a
+    frequent piece is computed once (Devlin 2017, "Sharp models on dull hardware")."""
+
+    def __init__(self, norm: Norm, matrix: Matrix) -> None:
+        self.norm, self.matrix, self.project = norm, matrix, matrix.runnable(project)
+        self.is_known = np.zeros(REMEMBERED_PIECES + 1, np.bool_)  # the last slot stands for all the others
+
+    @cached_property
+    def known(self) -> Floats:
+        return np.full((len(self.is_known), len(self.matrix.bias)), 0, np.float32)  # written, so as not to grow later
+
+    def __call__(self, x: Floats, pieces: Tensor | None = None) -> Floats:
+        if pieces is None:
+            return self.project(x, *self.norm, *self.matrix, NONE, NO_RESIDUAL)
+        slots = np.minimum(pieces.numpy(), REMEMBERED_PIECES)
+        gates, (new,) = self.known.take(slots, 0), (~self.is_known[slots]).nonzero()
+        if len(new):
+            gates[new] = self(x[new])
+            learnt = new[slots[new] < REMEMBERED_PIECES]
+            self.known[slots[learnt]], self.is_known[slots[learnt]] = gates[learnt], True
+        return gates
 
 
 class Int8Recurrence:
     def __init__(self, plain: Recurrence, weights: Weights) -> None:
-        self.norm, self.cells, self.state_width = Norm.of(weights), plain.cells.hidden_size, plain.state_width
+        def matrix(name: str) -> Matrix:
+            return Matrix.of(weights.quantised(f"cells.weight_{name}"), weights.floats(f"cells.bias_{name}"))
+
+        self.cells, self.state_width = plain.cells.hidden_size, plain.state_width
         self.directions = [
-            tuple(
-                Matrix.of(
-                    weights.quantised(f"cells.weight_{side}_l0{way}"), weights.floats(f"cells.bias_{side}_l0{way}")
-                )
-                for side in ("ih", "hh")
-            )
+            (InputProduct(Norm.of(weights), matrix(f"ih_l0{way}")), matrix(f"hh_l0{way}"))
             for way in ("", "_reverse")[: 1 + plain.cells.bidirectional]
         ]
-        self.project, self.recur = map(self.directions[0][0].runnable, (project, recur))
+        self.recur = self.directions[0][1].runnable(recur)
 
-    def read(self, x: Tensor, layout: Layout) -> tuple[Tensor, Tensor]:
-        return self(x, x.new_zeros(layout.sentences, self.state_width), layout)
+    def read(self, x: Tensor, layout: Layout, pieces: Tensor | None = None) -> tuple[Tensor, Tensor]:
+        return self(x, x.new_zeros(layout.sentences, self.state_width), layout, pieces)
 
-    def __call__(self, x: Tensor, state: Tensor, targets: Layout | None = None) -> tuple[Tensor, Tensor]:
+    def __call__(
+        self, x: Tensor, state: Tensor, targets: Layout | None = None, pieces: Tensor | None = None
+    ) -> tuple[Tensor, Tensor]:
         inputs, before = as_array(x), as_array(state)
-        lengths = np.ones(len(inputs), np.int64) if targets is None else targets.lengths.numpy()
+        lengths = np.array([1] * len(inputs)) if targets is None else targets.lengths.numpy()
         outputs, after = np.empty((len(inputs), len(self.directions) * self.cells), np.float32), []
         for direction, (from_input, from_state) in enumerate(self.directions):
-            gates = self.project(inputs, *self.norm, *from_input, NONE, NO_RESIDUAL)  # [T, 4H], or 3H for a GRU
+            gates = from_input(inputs, pieces)  # [T, 4H], or 3H for a GRU
             after.append(self.recur(gates, lengths, before, self.cells, *from_state, direction, outputs))
         return torch.from_numpy(outputs), torch.from_numpy(after[0])
 
@@ -106,7 +133,7 @@ def _update(
     for sentence in range(len(lengths)):
         if step < lengths[sentence]:
             at = ends[sentence] - 1 - step if direction else ends[sentence] - lengths[sentence] + step
-            rescale(room, row, scales, bias, from_state)
+            rescale(room, row, scales, bias, LOWEST, from_state)
             h, out = states[sentence, :cells], outputs[at, direction * cells :]
             if len(scales) == 4 * cells:
                 _lstm_cell(gates[at], from_state, h, states[sentence, cells:])

@@ -10,7 +10,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from models.neural.int8.arithmetic import exp, f32
+from models.neural.int8.arithmetic import LOWEST, exp, f32, larger
 from models.neural.int8.format import Floats, Quantised
 from models.neural.int8.product import MAX_ROWS, Matrix, Workspace, kernel, multiply, workspace
 from models.neural.int8.projection import apply, as_array, quantise
@@ -21,7 +21,7 @@ from models.neural.weights import Weights
 Indices = NDArray[np.int64]
 CANDIDATES = 64  # scored exactly for a beam of one; the best piece is missing at 2 steps in 1,000
 CANDIDATES_PER_BEAM = 8
-GROUPS = 1024
+GROUPS = 1008  # not a power of two, or all of a group's pieces would fall in one cache set
 ROWS_AT_ONCE = 2 * MAX_ROWS  # few, because each has a sum for every piece
 
 
@@ -89,12 +89,12 @@ def _choose(room: Workspace, row: int, scales: Floats, bias: Floats, candidates:
     Piece p is in group p % GROUPS. The groups' peaks give a threshold, and only groups that reach it are searched.
     """
     sums, row_scale = room.sums[row], room.scales[row]
-    previews, peaks = np.empty(len(scales), np.float32), np.full(GROUPS, f32(-1e30))
+    previews, peaks = np.empty(len(scales), np.float32), np.full(GROUPS, LOWEST)
     for start in range(0, len(scales), GROUPS):
         for group in range(np.uint64(min(GROUPS, len(scales) - start))):
             piece = np.uint64(start) + group
             preview = f32(sums[piece]) * row_scale * scales[piece] + bias[piece]
-            previews[piece], peaks[group] = preview, max(peaks[group], preview)
+            previews[piece], peaks[group] = preview, larger(peaks[group], preview)
 
     threshold = _threshold(peaks, candidates)
     groups, found = np.empty(GROUPS, np.int64), 0
@@ -112,8 +112,8 @@ def _choose(room: Workspace, row: int, scales: Floats, bias: Floats, candidates:
 @kernel
 def _threshold(peaks: Floats, wanted: int) -> np.float32:
     """A value that `wanted` peaks, or a few more, reach."""
-    low, high = f32(-1024), f32(1024)  # far past any logit
-    for _ in range(18):
+    low, high = f32(-512), f32(512)  # far past any logit
+    for _ in range(16):
         middle, reached = (low + high) * f32(0.5), np.int32(0)
         for i in range(len(peaks)):
             reached = np.int32(reached + (peaks[i] >= middle))
@@ -143,4 +143,4 @@ def _take_best(logits: Floats, chosen: Indices, log_probs: Floats, pieces: Indic
                 total += exp(logits[i] - logits[at])
             normaliser = logits[at] + np.log(total)
         log_probs[rank], pieces[rank] = logits[at] - normaliser, chosen[at]
-        logits[at] = f32(-1e30)
+        logits[at] = LOWEST

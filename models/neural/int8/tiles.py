@@ -126,16 +126,8 @@ def _emit_tile(
         return builder.load(builder.gep(pointer, [offset]), align=4)
 
     inputs = [address(activations, _INT, builder.add(first_row, index(row))) for row in range(rows)]
-    first_part = builder.mul(panel, index(instructions.vectors))
-    outputs = {
-        (row, part): builder.gep(
-            address(out, vector, builder.add(first_row, index(row))), [builder.add(first_part, index(part))]
-        )
-        for row, part in cells
-    }
-    sums = {cell: cgutils.alloca_once(builder, vector) for cell in cells}
-    for output in outputs.values():
-        builder.store(vector(None), output, align=4)
+    sums = {cell: cgutils.alloca_once(builder, vector) for cell in cells}  # of one span
+    totals = {cell: cgutils.alloca_once_value(builder, vector(None)) for cell in cells}
 
     with cgutils.for_range(builder, spans) as span:
         weights = address(packed, vector, panel, span.index)
@@ -150,6 +142,11 @@ def _emit_tile(
                 for part, column in enumerate(columns):
                     total = sums[row, part]
                     builder.store(instructions.multiply_add(builder, builder.load(total), spread, column), total)
-        for cell, output in outputs.items():
-            total = _widen(builder, builder.load(sums[cell])) if instructions.narrow else builder.load(sums[cell])
-            builder.store(builder.add(builder.load(output, align=4), total), output, align=4)
+        for cell, total in totals.items():
+            wide = _widen(builder, builder.load(sums[cell])) if instructions.narrow else builder.load(sums[cell])
+            builder.store(builder.add(builder.load(total), wide), total)
+
+    first_part = builder.mul(panel, index(instructions.vectors))
+    for (row, part), total in totals.items():
+        output = address(out, vector, builder.add(first_row, index(row)))
+        builder.store(builder.load(total), builder.gep(output, [builder.add(first_part, index(part))]), align=4)
