@@ -7,9 +7,10 @@ from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi_swagger import patch_fastapi
+from fastapi.openapi.docs import get_swagger_ui_html
 from starlette.exceptions import HTTPException
 from starlette.middleware.cors import CORSMiddleware
+from starlette.staticfiles import StaticFiles
 
 from models.errors import PasseurError
 from service import routes
@@ -36,7 +37,8 @@ def create_app(context: Context) -> FastAPI:
     names = [module.name for module in pkgutil.iter_modules(routes.__path__)]
     for name in sorted(names, key=lambda name: name != _BUSIEST_ROUTES):  # routes are tried in order
         app.include_router(importlib.import_module(f"{routes.__name__}.{name}").router)
-    patch_fastapi(app, redirect_from_root_to_docs=False, swagger_ui_parameters={"tryItOutEnabled": True})
+    app.add_route("/docs", _docs, include_in_schema=False)
+    app.mount("/swagger", StaticFiles(packages=[("fastapi_swagger", "resources")]))
     for kind in (PasseurError, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, _answer_error)
 
@@ -51,6 +53,18 @@ def create_app(context: Context) -> FastAPI:
         )
     app.add_middleware(Observer)  # added last, it runs first
     return app
+
+
+async def _docs(_: Request) -> Response:
+    """Swagger UI from this server, where FastAPI's own page would fetch it from a CDN."""
+    return get_swagger_ui_html(
+        title="Passeur's API",
+        openapi_url="openapi.json",
+        swagger_js_url="swagger/swagger-ui-bundle.js",
+        swagger_css_url="swagger/swagger-ui.css",
+        swagger_favicon_url="swagger/favicon-32x32.png",
+        swagger_ui_parameters={"tryItOutEnabled": True},
+    )
 
 
 async def _answer_error(request: Request, error: Exception) -> Response:

@@ -38,6 +38,8 @@ class Limits(Section, frozen=True):
     """Nesting of HTML elements."""
     max_frames: PositiveInt = 1_000_000
     """Frames to predict in a request."""
+    max_predicted_values: PositiveInt = 50_000_000
+    """Frames to predict in a request, times the model's output columns."""
 
     def check(self, limit: str, count: int, what: str) -> None:
         """`check("max_items", len(texts), "texts")` refuses too many texts, and names the limit."""

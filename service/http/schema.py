@@ -9,13 +9,14 @@ from typing import Annotated, Any, TypeVar
 from fastapi import APIRouter, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
-from pydantic import BaseModel, ConfigDict, FailFast, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from models.errors import InvalidInput
 from service.http.errors import ErrorBody
 
 Item = TypeVar("Item")
-Many = Annotated[list[Item], FailFast()]  # a million bad items make one error, not a million
+Parsed = TypeVar("Parsed", bound="Schema")
+Many = Annotated[list[Item], Field(fail_fast=True)]  # a million bad items make one error, not a million
 
 _PARSED_IN_PLACE_BYTES = 64 * 1024
 
@@ -42,7 +43,7 @@ def api_router(tag: str) -> APIRouter:
 
 
 class _SchemaRoute(APIRoute):
-    """Parses and validates a large body on a thread, where FastAPI would hold up the event loop."""
+    """Reads its body with `parse_body`, where FastAPI would hold up the event loop."""
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
@@ -54,11 +55,7 @@ class _SchemaRoute(APIRoute):
             if "json" not in request.headers.get("content-type", "").lower():
                 raise InvalidInput("the body must be JSON, sent with the header Content-Type: application/json")
             parsed = _ParsedRequest(request.scope, request.receive)
-            body = await parsed.body()
-            if len(body) <= _PARSED_IN_PLACE_BYTES:
-                parsed.content = _parse(schema, body, json.loads)
-            else:
-                parsed.content = await asyncio.to_thread(_parse, schema, body, _loads_sharing_the_interpreter)
+            parsed.content = await parse_body(schema, await parsed.body())
             return await handle(parsed)
 
         return handle_parsed
@@ -71,7 +68,14 @@ class _ParsedRequest(Request):
         return self.content
 
 
-def _parse(schema: type[Schema], body: bytes, loads: Callable[[bytes], object]) -> Schema:
+async def parse_body(schema: type[Parsed], body: bytes) -> Parsed:
+    """A request's body or a socket's message. A large one is read on a thread, so that the event loop goes on."""
+    if len(body) <= _PARSED_IN_PLACE_BYTES:
+        return _parse(schema, body, json.loads)
+    return await asyncio.to_thread(_parse, schema, body, _loads_sharing_the_interpreter)
+
+
+def _parse(schema: type[Parsed], body: bytes, loads: Callable[[bytes], object]) -> Parsed:
     try:
         content = loads(body)
     except (ValueError, RecursionError) as error:
