@@ -1,5 +1,6 @@
 """What `passeur train lstm` and `passeur train attention` share."""
 
+import math
 import sys
 from collections.abc import Mapping
 from pathlib import Path
@@ -12,7 +13,11 @@ from models.translator import Direction
 from passeur.corpus_options import Function, corpus_options
 from training.neural.job import Form, Job, Limits
 
-_POSITIVE = click.FloatRange(min=0, min_open=True)
+
+def _check_positive(_context: click.Context, _option: click.Parameter, value: float | None) -> float | None:
+    if value is not None and not 0 < value < math.inf:
+        raise click.BadParameter(f"{value} is not a number above 0")
+    return value
 
 
 def _parse_settings(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
@@ -43,8 +48,10 @@ _OPTIONS = [
         callback=_parse_settings,
         help="Change one setting of the preset, such as width=384 or dropout=0.2.",
     ),
-    click.option("--minutes", type=_POSITIVE, help="Train for at most this long."),
-    click.option("--epochs", type=_POSITIVE, help="Train for at most this many passes over the corpus."),
+    click.option("--minutes", type=float, callback=_check_positive, help="Train for at most this long."),
+    click.option(
+        "--epochs", type=float, callback=_check_positive, help="Train for at most this many passes over the corpus."
+    ),
     click.option("--steps", type=click.IntRange(min=1), help="Train for at most this many batches."),
     click.option("--seed", type=click.IntRange(0, 2**32), default=1),
     click.option("--device", type=click.Choice(["auto", "cpu", "cuda"]), default="auto"),

@@ -1,7 +1,5 @@
 """A deep encoder and a deep decoder, joined only by the encoder's last state (Sutskever, Vinyals and Le 2014)."""
 
-from typing import cast
-
 import torch
 from torch import Tensor, nn
 
@@ -20,14 +18,22 @@ def reverse_sentences(source: Batch) -> Tensor:
     return source.pieces[torch.where(places == last, last, first + (last - 1 - places))]
 
 
+class Layer(nn.Module):
+    """One layer of the encoder, and the layer of the decoder that starts from its last state."""
+
+    def __init__(self, inputs: int, shape: SutskeverShape) -> None:
+        super().__init__()
+        self.encoder, self.decoder = (Recurrence(inputs, shape.width, shape.cell) for _ in range(2))
+
+
 class SutskeverNetwork(Network):
     def __init__(self, shape: SutskeverShape, dropout: float = 0.0) -> None:
         super().__init__()
         inputs = [shape.embedding] + [shape.width] * (shape.layers - 1)
         self.source_table = PieceTable(shape.source_vocabulary or shape.vocabulary, shape.embedding)
         self.target_table = PieceTable(shape.vocabulary, shape.embedding)
-        self.encoder = nn.ModuleList(Recurrence(width, shape.width, shape.cell) for width in inputs)
-        self.decoder = nn.ModuleList(Recurrence(width, shape.width, shape.cell) for width in inputs)
+        self.stack = [Layer(width, shape) for width in inputs]
+        self.layers = nn.ModuleList(self.stack)
         self.output_table = PieceTable(shape.vocabulary, shape.width)
         self.drop = nn.Dropout(dropout)
         self.shape = shape
@@ -39,8 +45,8 @@ class SutskeverNetwork(Network):
     def start(self, source: Batch) -> State:
         pieces = reverse_sentences(source) if self.shape.reverse_source else source.pieces
         x, last_states = self.source_table.embed(pieces) * self.shape.embedding_scale, []
-        for layer in self.encoder:
-            x, last = cast(Recurrence, layer).read(self.drop(x), source.layout)  # [T, H], [B, state]
+        for layer in self.stack:
+            x, last = layer.encoder.read(self.drop(x), source.layout)  # [T, H], [B, state]
             last_states.append(last)
         sentences = source.layout.sentences
         return State((), tuple(last_states), Layout(torch.arange(sentences, device=x.device), sentences))
@@ -54,7 +60,7 @@ class SutskeverNetwork(Network):
 
     def _decode(self, previous: Tensor, state: State, targets: Layout | None) -> tuple[Tensor, tuple[Tensor, ...]]:
         y, after = self.target_table.embed(previous) * self.shape.embedding_scale, []
-        for layer, recurrent in zip(self.decoder, state.recurrent, strict=True):
-            y, recurrent = layer(self.drop(y), recurrent, targets)  # [N, H]
+        for layer, recurrent in zip(self.stack, state.recurrent, strict=True):
+            y, recurrent = layer.decoder(self.drop(y), recurrent, targets)  # [N, H]
             after.append(recurrent)
         return self.drop(y), tuple(after)

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import TypeVar, cast
@@ -67,14 +67,16 @@ def join_cluster(job: Job) -> Iterator[Cluster]:
         torch.cuda.set_device(device)
         torch.backends.cuda.enable_cudnn_sdp(False)  # it builds a plan for every new shape
     dtype = getattr(torch, _fastest_arithmetic(device) if job.arithmetic == "auto" else job.arithmetic)
-    if int(os.environ.get("WORLD_SIZE", 1)) == 1:
-        yield Cluster(device, dtype)
-        return
-    distributed.init_process_group("cpu:gloo,cuda:nccl" if device.type == "cuda" else "gloo", timeout=_PATIENCE)
-    try:
-        yield Cluster(device, dtype, distributed.get_rank(), distributed.get_world_size())
-    finally:
-        distributed.destroy_process_group()
+    with ExitStack() as stack:
+        if device.type == "cpu" and job.arithmetic not in ("auto", "float32", _fastest_arithmetic(device)):
+            stack.enter_context(torch.backends.mkldnn.flags(enabled=False, allow_tf32=None))  # it cannot emulate them
+        if int(os.environ.get("WORLD_SIZE", 1)) == 1:
+            yield Cluster(device, dtype)
+        else:
+            backend = "cpu:gloo,cuda:nccl" if device.type == "cuda" else "gloo"
+            distributed.init_process_group(backend, timeout=_PATIENCE)
+            stack.callback(distributed.destroy_process_group)
+            yield Cluster(device, dtype, distributed.get_rank(), distributed.get_world_size())
 
 
 def _fastest_arithmetic(device: torch.device) -> str:

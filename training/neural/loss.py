@@ -47,8 +47,8 @@ def cross_entropy(hidden: Tensor, weight: Tensor, gold: Tensor, smoothing: float
     """Summed over the rows of `hidden` [N, D], for an output layer `weight` [V, D] and the right pieces `gold` [N]."""
     hidden = hidden.to(weight.dtype)
     wanted = (1 - smoothing) * F.embedding(gold, weight) + smoothing * weight.mean(0)  # [N, D]; logits are linear in it
-    log_partition: Tensor = _LogPartition.apply(hidden, weight, torch.is_grad_enabled())
-    return log_partition - (hidden * wanted).sum()
+    total: Tensor = _LogPartition.apply(hidden, weight, torch.is_grad_enabled())  # type: ignore[no-untyped-call]
+    return total - (hidden * wanted).sum()
 
 
 class Objective(nn.Module):

@@ -24,8 +24,8 @@ class Plan(BaseModel, frozen=True, extra="forbid"):
         return asked._replace(epochs=self.recipe.epochs * (3 if asked.minutes else 1))
 
 
-_TINY = Recipe(rate=1e-2, batch_size=512)
-_SMALL = Recipe(rate=8e-3, batch_size=2000, weight_decay=0.1)
+_TINY = Recipe(rate=8e-3, batch_size=700)
+_SMALL = Recipe(rate=6e-3, batch_size=1500, weight_decay=0.1)
 _MEDIUM = Recipe(rate=3e-3, batch_size=8000, warmup_steps=200)
 _BUNDLED = Recipe(rate=2e-3, batch_size=32000, warmup_steps=200, dropout=0.08, reverse_share=0.4, epochs=8)
 _AS_PUBLISHED = {"batch_unit": "sentences", "augment": False} | dict.fromkeys(
@@ -72,7 +72,7 @@ def _sutskever(vocabulary: int, width: int, layers: int) -> SutskeverShape:
 PRESETS: dict[Form, dict[str, Plan]] = {
     "residual": {
         "tiny": Plan(shape=_residual(2000, 128, 1, 1), recipe=_TINY),
-        "small": Plan(shape=_residual(4000, 256, 2, 1), recipe=_SMALL),
+        "small": Plan(shape=_residual(4000, 192, 2, 1), recipe=_SMALL),
         "medium": Plan(shape=_residual(8000, 384, 3, 2), recipe=_MEDIUM),
         "base": Plan(shape=_residual(16000, 512, 4, 2), recipe=_BUNDLED),
     },
@@ -119,9 +119,9 @@ def _size_for(job: Job, pairs: int, on_gpu: bool) -> str:
     minutes = job.limits.minutes or float("inf")
     if pairs < 10_000 or (not on_gpu and minutes < 3):
         return "tiny"
-    if pairs < 200_000 or not on_gpu:
+    if pairs < 200_000 or (not on_gpu and minutes < 600):
         return "small"
-    return "base" if pairs >= 1_000_000 and job.form == "residual" else "medium"
+    return "base" if on_gpu and pairs >= 1_000_000 and job.form == "residual" else "medium"
 
 
 def _override(plan: Plan, overrides: Mapping[str, str | float]) -> Plan:

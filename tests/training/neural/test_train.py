@@ -1,0 +1,191 @@
+"""Whole runs: budgets, resuming, fine-tuning, several processes and the command line."""
+
+import json
+import os
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+from click.testing import CliRunner
+
+from models.artifact import Artifact
+from models.errors import InvalidInput
+from models.loading import load_translator
+from models.runtime import Runtime
+from models.translator import Direction, SearchOptions
+from passeur.cli import main
+from tests.service.support import eventually, free_port
+from tests.training.neural.toy import EN_FR, WORDS, toy_arguments, toy_job, toy_pairs, write_pairs
+from training.neural.checkpoint import checkpoint_path
+from training.neural.job import Limits
+from training.neural.train import train
+
+ONE_THREAD = {**os.environ, "OMP_NUM_THREADS": "1"}
+
+
+def progress_of(out):
+    return json.loads((out / "training.json").read_text())
+
+
+def weights_of(out):
+    return Artifact.open(out).manifest.checksums["weights.safetensors"]
+
+
+def translate(out, text, direction=EN_FR):
+    translator = load_translator([Artifact.open(out)], Runtime("cpu", "float32"))
+    return translator.translate([text], SearchOptions(direction))[0][0].text
+
+
+def interrupt(job):
+    """Leave a checkpoint from just before the first evaluation."""
+
+    def report(line):
+        if line.startswith("step"):
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        train(replace(job, checkpoint_seconds=0), report)
+
+
+def test_the_artifact_tells_how_it_was_made(trained):
+    artifact = trained("residual")
+    assert artifact.manifest.languages == [("en", "fr"), ("fr", "en")]
+    assert artifact.manifest.scores["BLEU dev fr-en"] > 90
+    assert not artifact.manifest.placeholders  # it was shown none
+    assert translate(artifact.path, "mer rouge chat", Direction("fr", "en")) == "sea red cat"
+    assert "Training: 600 pairs, dropped none" in (artifact.path / "README.md").read_text()
+    assert (artifact.path / "learning-curve.png").read_bytes().startswith(b"\x89PNG")
+    assert [evaluation["step"] for evaluation in progress_of(artifact.path)["history"]][-1] == 250
+    assert not checkpoint_path(artifact.path).exists()
+
+
+def test_a_killed_run_resumes_to_the_very_same_weights(tmp_path):
+    job = toy_job(tmp_path / "killed", steps=60, settings={"dropout": 0.1, "augment": True})
+    command = [sys.executable, "-m", "passeur", *toy_arguments(job), "--checkpoint-seconds=0"]
+    with subprocess.Popen(command, env=ONE_THREAD) as process:
+        try:
+            eventually(checkpoint_path(job.out).exists, 120)
+        finally:
+            process.kill()
+    assert not job.out.exists()
+    lines = []
+    train(job, lines.append)
+    assert any(line.startswith("Resuming") for line in lines)
+    train(replace(job, out=tmp_path / "unbroken"))
+    assert weights_of(job.out) == weights_of(tmp_path / "unbroken")
+    assert {path.name for path in tmp_path.iterdir()} == {"killed", "unbroken", "train.tsv", "dev.tsv"}
+
+
+def test_another_runs_checkpoint_is_neither_used_nor_lost(tmp_path):
+    job = toy_job(tmp_path / "m", steps=6)
+    interrupt(job)
+    kept = checkpoint_path(job.out).read_bytes()
+    other = replace(job, seed=2, corpus=[write_pairs(tmp_path / "other.tsv", toy_pairs(50, 5))])
+    with pytest.raises(InvalidInput, match=r"differs in its corpus and seed.*--restart"):
+        train(other)
+    assert checkpoint_path(job.out).read_bytes() == kept
+    checkpoint_path(job.out).write_bytes(kept[:-100])
+    with pytest.raises(InvalidInput, match="not a readable checkpoint"):
+        train(job)
+    train(replace(other, restart=True))
+    assert progress_of(job.out)["step"] == 6
+
+
+def test_training_stops_when_it_gains_nothing(tmp_path):
+    job = toy_job(tmp_path / "m", steps=100, settings={"rate": 1e-30, "evaluations": 50, "patience": 2}, dev=())
+    lines = []
+    train(job, lines.append)
+    assert progress_of(job.out)["step"] == 6
+    assert "Training: 570 pairs" in lines[0]
+    assert lines[-1].startswith("Stopped early")
+
+
+def test_training_ends_at_the_first_limit_reached():
+    limits = Limits(minutes=2, epochs=4)
+    assert [limits.share_used(*used) for used in ((60, 1, 9), (6, 3, 9), (150, 0, 9))] == [0.5, 0.75, 1]
+
+
+def test_a_time_budget_too_short_for_anything_still_gives_a_model(tmp_path):
+    job = toy_job(tmp_path / "m", limits=Limits(minutes=1e-9))
+    train(job)
+    assert progress_of(job.out)["step"] == 1
+
+
+def test_divergence_is_an_error_and_no_model(tmp_path):
+    job = toy_job(tmp_path / "m", settings={"rate": 1e30, "optimiser": "sgd"})
+    with pytest.raises(InvalidInput, match="diverged"):
+        train(job)
+    assert not job.out.exists()
+
+
+def test_fine_tuning_learns_the_new_term_and_shows_what_it_cost(trained, tmp_path):
+    base, general = trained("residual"), write_pairs(tmp_path / "general.tsv", toy_pairs(40, 3))
+    jargon = WORDS | {"bread": "soleil"}
+    job = toy_job(tmp_path / "m", steps=60, settings={"rate": 0.01}, words=jargon, base=base, test=[general])
+    scores = train(job)
+    assert translate(base.path, "red bread cat") == "rouge pain chat"
+    assert translate(job.out, "red bread cat") == "rouge soleil chat"
+    assert scores.after["dev en-fr"] > scores.before["dev en-fr"] + 15
+    assert scores.after["test en-fr"] < scores.before["test en-fr"] - 15
+    assert scores.table() in (job.out / "README.md").read_text()
+
+
+def test_fine_tuning_never_ends_worse_than_it_began(trained, tmp_path):
+    scores = train(toy_job(tmp_path / "m", steps=4, settings={"rate": 1}, base=trained("residual")))
+    assert progress_of(tmp_path / "m")["history"][-1]["dev_bleu"]["en-fr"] < 50
+    assert scores.after == scores.before
+    assert translate(tmp_path / "m", "red bread cat") == "rouge pain chat"
+
+
+def test_two_processes_train_one_model(tmp_path):
+    job = toy_job(tmp_path / "m", steps=120)
+    torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1"]
+    command = [*torchrun, f"--master-port={free_port()}", "-m", "--", "passeur", *toy_arguments(job)]
+    run = subprocess.run(command, env=ONE_THREAD, capture_output=True, text=True)
+    assert run.returncode == 0, run.stderr
+    assert run.stdout.count("dev en-fr") == run.stderr.count("2 x CPU") == 1
+    assert progress_of(job.out)["pairs"] > 1.7 * 120 * 40  # a batch has about 40
+    assert translate(job.out, "red bread cat") == "rouge pain chat"
+
+
+@pytest.mark.parametrize("form", ["residual", "sutskever", "bahdanau"])
+@pytest.mark.parametrize(
+    ("device", "arithmetic"),
+    [("cpu", "bfloat16"), ("cpu", "float16"), pytest.param("cuda", "auto", marks=pytest.mark.gpu)],
+)
+def test_mixed_precision_learns(tmp_path, form, device, arithmetic):
+    train(toy_job(tmp_path / "m", form, steps=30, device=device, arithmetic=arithmetic))
+    assert progress_of(tmp_path / "m")["history"][-1]["dev_loss"] < 2.5  # it starts near 6
+
+
+def test_the_lstm_command_sets_its_own_options(tmp_path):
+    job = toy_job(tmp_path / "m", "sutskever", steps=2)
+    with job.corpus[0].open("a") as corpus:
+        corpus.write(f"{'cat ' * 300}\t{'chat ' * 300}\ncat\t{'chat ' * 20}\n\tchat\n")
+    result = CliRunner().invoke(main, [*toy_arguments(job), "--cell=gru", "--no-reverse-source", "--preset=paper"])
+    assert "dropped 3 (over 1,000 characters: 1, lengths too unlike: 1, a side is empty: 1)" in result.stderr
+    shape = Artifact.open(job.out).manifest.settings["network"]
+    assert (shape["cell"], shape["reverse_source"], shape["layers"]) == ("gru", False, 4)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--preset=paper", "its presets are: tiny, small, medium, base"),
+        ("--set=depth=3", "no setting 'depth'"),
+        ("--set=dropout=2", "dropout"),
+        ("--set=width=33", "multiple of heads"),
+        ("--set=width", "NAME=VALUE"),
+        ("--from=nothing", "no model 'nothing'"),
+        ("--from=en-fr", "keeps the shape of 'en-fr'"),
+        ("--vocabulary-from=en-fr --target=de --columns=en,de", "is not for en-de"),
+        ("--dev=missing.tsv", "there is no file missing.tsv"),
+        ("--minutes=nan", "--minutes"),
+    ],
+)
+def test_a_bad_request_is_refused_with_its_cause(tmp_path, options, message):
+    result = CliRunner().invoke(main, [*toy_arguments(toy_job(tmp_path / "m")), *options.split()])
+    assert isinstance(result.exception, SystemExit)
+    assert message in result.stderr
+    assert not (tmp_path / "m").exists()
