@@ -11,14 +11,14 @@ from typing import IO, Any
 from models.errors import InvalidInput
 
 STANDARD_INPUT = Path("-")
-_DECOMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
 
 def open_bytes(path: Path) -> IO[bytes]:
     """Open a file, decompressed if its name says so, or standard input for `-`."""
     if path == STANDARD_INPUT:
         return sys.stdin.buffer
-    file: IO[bytes] = _DECOMPRESSORS.get(path.suffix.lower(), open)(path, "rb")
+    file: IO[bytes] = OPENERS.get(path.suffix.lower(), open)(path, "rb")
     return file
 
 

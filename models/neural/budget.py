@@ -16,6 +16,7 @@ class Budget(NamedTuple):
     hypotheses: int
     scored_pieces: int
     logit_rows: int
+    overlapped_sentences: int | None  # a share that one thread tokenises while another's is on the device
 
     def run(
         self, work: Work[Item, Result], items: Sequence[Item], lengths: Sequence[int], loads: Sequence[float]
@@ -40,8 +41,12 @@ class Budget(NamedTuple):
 
 
 # A CPU is fastest while a batch's keys and values stay in its cache; a GPU wants all that it can hold.
-CPU_BUDGET = Budget(padded_source_pieces=1536, hypotheses=128, scored_pieces=32_768, logit_rows=96)
-GPU_BUDGET = Budget(padded_source_pieces=65_536, hypotheses=4096, scored_pieces=262_144, logit_rows=8192)
+CPU_BUDGET = Budget(
+    padded_source_pieces=1536, hypotheses=128, scored_pieces=32_768, logit_rows=96, overlapped_sentences=None
+)
+GPU_BUDGET = Budget(
+    padded_source_pieces=65_536, hypotheses=4096, scored_pieces=262_144, logit_rows=8192, overlapped_sentences=1024
+)
 
 
 def _halve_until_it_fits(work: Work[Item, Result], items: Sequence[Item]) -> list[Result]:

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from models.neural.batch import Batch
+from models.neural.layers import top_pieces
 from models.neural.network import Network, State
 
 
@@ -49,9 +50,7 @@ class Ensemble:
         return (sum((each - peak).exp_().unbind(), torch.zeros_like(peak)) / len(each)).log_() + peak
 
     def best(self, hidden: Tensor, count: int) -> tuple[Tensor, Tensor]:
-        every = self.log_probs(hidden)
-        log_probs, pieces = every.topk(min(count, every.shape[1]))
-        return log_probs, pieces
+        return top_pieces(self.log_probs(hidden), count)
 
     def _split(self, state: State) -> list[State]:
         memories, recurrent = iter(state.memories), iter(state.recurrent)

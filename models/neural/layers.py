@@ -153,5 +153,16 @@ class PieceTable(nn.Module):
 
     def best(self, hidden: Tensor, count: int) -> tuple[Tensor, Tensor]:
         """The likeliest pieces of each row: log-probabilities and ids, each [N, min(count, V)]."""
-        log_probs, pieces = self.log_probs(hidden).topk(min(count, self.pieces))
-        return log_probs, pieces
+        return top_pieces(self.log_probs(hidden), count)
+
+
+def top_pieces(scores: Tensor, count: int) -> tuple[Tensor, Tensor]:
+    """`topk` over a vocabulary, in two stages: the best pieces can only lie in the groups with the highest peaks."""
+    group = math.gcd(scores.shape[1], 64)
+    if group < 8 or 4 * count * group > scores.shape[1]:
+        best, pieces = scores.topk(min(count, scores.shape[1]))
+        return best, pieces
+    groups = scores.unflatten(1, (-1, group)).amax(2).topk(count).indices  # [N, count]
+    members = (groups[:, :, None] * group + torch.arange(group, device=scores.device)).flatten(1)  # [N, count * group]
+    best, chosen = scores.gather(1, members).topk(count)
+    return best, members.gather(1, chosen)

@@ -1,8 +1,11 @@
 """Networks as a `Translator`: text to pieces, batches by length, search or scoring, pieces to text."""
 
+import threading
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 
 import torch
 
@@ -10,7 +13,7 @@ from models.alignment import align_words
 from models.errors import LimitExceeded, Unsupported
 from models.neural.attention_weights import attention_weights
 from models.neural.batch import Batch
-from models.neural.budget import CPU_BUDGET, GPU_BUDGET
+from models.neural.budget import CPU_BUDGET, GPU_BUDGET, Item, Result, Work
 from models.neural.decoder import Decoder, Ensemble
 from models.neural.network import Network
 from models.neural.scoring import score_candidates
@@ -43,13 +46,21 @@ class NeuralTranslator:
         self.decoder: Decoder = networks[0] if len(networks) == 1 else Ensemble(networks)
         self.source_vocabulary, self.target_vocabulary = source_vocabulary, target_vocabulary
         self.beam_size, self.device, self.run = beam_size, torch.device(device), run
+        self._turn = threading.Lock()  # graphs' buffers hold one batch at a time
         self.shortcuts = shortcuts or {}  # by target language
         self.budget = CPU_BUDGET if self.device.type == "cpu" else GPU_BUDGET
 
-    @torch.inference_mode()
     def translate(self, sentences: Sequence[str], options: SearchOptions) -> list[list[Hypothesis]]:
         if options.alignments and all(network.aligner is None for network in self.networks):
             raise Unsupported("this model has no attention, so it gives no alignments")
+        share = self.budget.overlapped_sentences
+        if share is None or len(sentences) <= share:
+            return self._translate(sentences, options)
+        shares = [sentences[first : first + share] for first in range(0, len(sentences), share)]
+        with ThreadPoolExecutor(2) as threads:
+            return list(chain.from_iterable(threads.map(partial(self._translate, options=options), shares)))
+
+    def _translate(self, sentences: Sequence[str], options: SearchOptions) -> list[list[Hypothesis]]:
         sources = [_encode(self.source_vocabulary, text, "sentence", MAX_SOURCE_PIECES) for text in sentences]
         results = [self._distinct(paths)[: options.n_best] for paths in self.search(sources, options)]
         if options.scores:
@@ -58,7 +69,6 @@ class NeuralTranslator:
             results = self._with_alignments(sentences, results, options.direction)
         return results
 
-    @torch.inference_mode()
     def search(self, sources: Sequence[list[int]], options: SearchOptions) -> list[list[Path]]:
         """From pieces to pieces."""
         beam_size = max(options.beam_size or self.beam_size, options.n_best)
@@ -75,9 +85,8 @@ class NeuralTranslator:
             )
 
         loads = [beam_size / self.budget.hypotheses] * len(sources)
-        return self.budget.run(search_batch, sources, [len(source) for source in sources], loads)
+        return self._compute(search_batch, sources, [len(source) for source in sources], loads)
 
-    @torch.inference_mode()
     def score(self, segments: Sequence[Candidates], direction: Direction) -> list[list[Score]]:
         encode_candidate = partial(
             _encode, self.target_vocabulary, what="candidate", limit=max_output_length(MAX_SOURCE_PIECES)
@@ -95,8 +104,14 @@ class NeuralTranslator:
             return [[Score(next(totals), len(pieces)) for pieces in group] for group in candidates]
 
         loads = [sum(map(len, group)) / self.budget.scored_pieces for _, group in items]
-        scores = iter(self.budget.run(score_batch, items, [len(source) for source, _ in items], loads))
+        scores = iter(self._compute(score_batch, items, [len(source) for source, _ in items], loads))
         return [next(scores) if texts else [] for _, texts in segments]
+
+    def _compute(
+        self, work: Work[Item, Result], items: Sequence[Item], lengths: Sequence[int], loads: Sequence[float]
+    ) -> list[Result]:
+        with self._turn, torch.inference_mode(), torch.cuda.device(self.device if self.device.type == "cuda" else -1):
+            return self.budget.run(work, items, lengths, loads)
 
     def _distinct(self, paths: Sequence[Path]) -> list[Hypothesis]:
         by_text: dict[str, Hypothesis] = {}
@@ -135,7 +150,7 @@ class NeuralTranslator:
             ]
 
         lengths = [len(source_pieces.encode(text)) for text, _ in pairs]
-        alignments = iter(self.budget.run(align_batch, pairs, lengths, [0.0] * len(pairs)))
+        alignments = iter(self._compute(align_batch, pairs, lengths, [0.0] * len(pairs)))
         return [[replace(hypothesis, alignment=next(alignments)) for hypothesis in found] for found in results]
 
 

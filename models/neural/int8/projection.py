@@ -1,4 +1,4 @@
-"""`Projection`, fused: layer norm and quantising on the way in; scales, bias, activation and residual on the way out."""
+"""`Projection`, fused: norm and quantising on the way in; scales, bias, activation and residual on the way out."""
 
 from typing import NamedTuple
 

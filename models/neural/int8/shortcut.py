@@ -67,7 +67,7 @@ def _best(
     candidates: int,
     count: int,
 ) -> tuple[Floats, Indices]:
-    """`hidden` [N, D] and its `sketch` [N, rank] -> log-probabilities among the candidates, and ids, each [N, count]."""
+    """`hidden` [N, D] and its `sketch` [N, rank] -> log-probabilities among the candidates, and ids [N, count]."""
     log_probs, pieces = np.empty((len(hidden), count), np.float32), np.empty((len(hidden), count), np.int64)
     room = workspace(min(len(hidden), ROWS_AT_ONCE), sketch.shape[1], len(scales))
     for first in range(0, len(hidden), ROWS_AT_ONCE):
