@@ -1,0 +1,27 @@
+"""How the forest's loops are compiled."""
+
+from collections.abc import Callable
+from typing import TypeVar, cast
+
+import numba
+from numba.extending import register_jitable
+
+Function = TypeVar("Function", bound=Callable[..., object])
+
+# Compiled code here allocates nothing, so it can do without reference counts, which cost more than a small loop.
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def kernel(function: Function) -> Function:
+    """A function that Python calls. Other threads run meanwhile."""
+    return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+
+
+def inlined(function: Function) -> Function:
+    """A part of a kernel. Its arithmetic is done as written, so that no result depends on the batch."""
+    return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+
+
+def vectorised(function: Function) -> Function:
+    """A part of a kernel whose sums may be reordered, which lets them use vector instructions."""
+    return cast(Function, register_jitable(forceinline=True, fastmath={"reassoc", "contract"}, **_OPTIONS)(function))

@@ -1,0 +1,1 @@
+"""Tables of frames, read as people save them."""

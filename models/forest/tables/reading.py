@@ -1,0 +1,132 @@
+"""Files for training and for prediction."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+import numpy as np
+
+from models.errors import InvalidInput
+from models.forest.names import fold_name, listing
+from models.forest.notes import Note
+from models.forest.schema import Schema
+from models.forest.sequences import Column, Labels
+from models.forest.tables.cells import Table, read_table
+from models.forest.tables.frames import Dialect, Frames, arrange, read_sequence_names
+from models.forest.tables.numbers import find_decimal_mark, read_numbers, share_of_numbers
+from models.forest.tables.writing import unguard
+from models.forest.textgrid import parse_textgrid
+from models.forest.timed_labels import Interval, takes_timed_labels, to_frames
+from models.textfiles import read_lines
+
+MAX_TIMED_FRAMES = 10_000_000  # times in other units than seconds would fill the memory
+
+
+def read_training(
+    path: Path,
+    inputs: Sequence[str],
+    outputs: Sequence[str],
+    categorical: Sequence[str],
+    dialect: Dialect,
+    notes: list[Note],
+) -> tuple[Frames, list[str], list[str]]:
+    """The frames, with the names of their inputs and outputs. Columns are given by name or by pattern, as `in_*`."""
+    table = read_table(path, [dialect.sequence_column, dialect.frame_column, *inputs, *outputs], dialect.sheet)
+    keys = {table.find(dialect.sequence_column), table.find(dialect.frame_column)}
+    free = [column for column, name in enumerate(table.header) if name and column not in keys]
+    given = _choose(table, inputs, free)
+    if not table.lines:
+        raise InvalidInput(f"{table.name} has a header and no rows")
+    others = [column for column in free if column not in given]
+    wanted = _choose(table, outputs, others) if outputs else _numeric(table, others, notes)
+    if both := [table.header[column] for column in wanted if column in given]:
+        raise InvalidInput(f"{listing(both)} cannot be both an input and an output")
+    forced = _choose(table, categorical, given)
+    labelled = [column for column in given if column in forced or _holds_labels(table, column)]
+    input_names, output_names = ([table.header[column] for column in columns] for columns in (given, wanted))
+    frames = _read_frames(
+        table, input_names + output_names, [table.header[column] for column in labelled], dialect, notes
+    )
+    return frames, input_names, output_names
+
+
+def read_paired(path: Path, schema: Schema, dialect: Dialect, notes: list[Note]) -> Frames:
+    """A model's inputs, with the true outputs."""
+    names = schema.input_names + schema.output_names
+    table = read_table(path, [dialect.sequence_column, dialect.frame_column, *names], dialect.sheet)
+    return _read_frames(table, names, schema.label_names, dialect, notes)
+
+
+def read_inputs(
+    path: Path,
+    schema: Schema,
+    dialect: Dialect,
+    notes: list[Note],
+    tier: str | None = None,
+    frame_rate: float | None = None,
+) -> Frames:
+    """A model's inputs, from a table of frames, a table of timed labels or a TextGrid."""
+    if path.suffix.lower() == ".textgrid":
+        tracks = {path.stem: parse_textgrid("\n".join(read_lines(path)), str(path), tier)}
+    else:
+        expected = [dialect.sequence_column, dialect.frame_column, *schema.input_names, "start", "end", "label"]
+        table = read_table(path, expected, dialect.sheet)
+        has_times = table.find("start") is not None and table.find("end") is not None
+        is_timed = has_times and table.find(dialect.frame_column) is None
+        if not is_timed or (table.find("label") is None and not takes_timed_labels(schema)):
+            return _read_frames(table, schema.input_names, schema.label_names, dialect, notes)
+        tracks = _read_tracks(table, schema, dialect, path.stem)
+    return Frames.numbered(to_frames(schema, list(tracks.values()), frame_rate, MAX_TIMED_FRAMES, notes), list(tracks))
+
+
+def _read_frames(table: Table, names: list[str], labelled: list[str], dialect: Dialect, notes: list[Note]) -> Frames:
+    found = dict(zip(names, table.require(names), strict=True))
+    numeric = [column for name, column in found.items() if name not in labelled]
+    frame_column = table.find(dialect.frame_column)
+    mark = dialect.decimal or find_decimal_mark(table, numeric if frame_column is None else [*numeric, frame_column])
+    columns: dict[str, Column] = {
+        name: Labels.of([*map(unguard, table.cells(column))]) if name in labelled else read_numbers(table, column, mark)
+        for name, column in found.items()
+    }
+    return arrange(table, columns, dialect, mark, notes)
+
+
+def _read_tracks(table: Table, schema: Schema, dialect: Dialect, default_name: str) -> dict[str, list[Interval]]:
+    own_name = schema.inputs[0].name
+    *times, label = table.require(["start", "end", "label" if table.find(own_name) is None else own_name])
+    mark = dialect.decimal or find_decimal_mark(table, times)
+    starts, ends = (read_numbers(table, column, mark) for column in times)
+    if (is_untimed := np.isnan(starts + ends)).any():
+        raise table.error(int(is_untimed.argmax()), "a label needs both a start and an end")
+    names = read_sequence_names(table, dialect, []).cells()
+    if table.find(dialect.sequence_column) is None:
+        names = [default_name] * len(names)
+    tracks = defaultdict(list)
+    for name, start, end, text in zip(names, starts.tolist(), ends.tolist(), table.cells(label), strict=True):
+        tracks[name].append(Interval(start, end, text))
+    return tracks
+
+
+def _choose(table: Table, patterns: Sequence[str], among: list[int]) -> list[int]:
+    chosen = []
+    for pattern in patterns:
+        is_name = table.find(pattern) is not None
+        matches = [] if is_name else [i for i in among if fnmatchcase(fold_name(table.header[i]), fold_name(pattern))]
+        chosen += matches or table.require([pattern])
+    return list(dict.fromkeys(chosen))
+
+
+def _numeric(table: Table, columns: list[int], notes: list[Note]) -> list[int]:
+    numeric = [column for column in columns if share_of_numbers(table, column)]
+    if skipped := [table.header[column] for column in columns if column not in numeric]:
+        notes.append(Note("unused_column", f"columns without numbers are not outputs: {listing(skipped)}"))
+    if not numeric:
+        raise InvalidInput(f"{table.name} has no column of numbers to predict beside the inputs")
+    return numeric
+
+
+def _holds_labels(table: Table, column: int) -> bool:
+    """A column of mostly numbers is read as numbers, so that a slip in one cell is reported and not learned."""
+    share = share_of_numbers(table, column)
+    return share is not None and share < 0.5
