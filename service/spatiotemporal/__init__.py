@@ -1,0 +1,1 @@
+"""Sequences of frames over HTTP: from requests to the workers' forests, and back."""
