@@ -24,6 +24,7 @@ TWINS: dict[type[nn.Module], Callable[[Any, Weights], object]] = {
 def swap_primitives(module: nn.Module, weights: Weights) -> None:
     for name, child in list(module.named_children()):
         if twin := TWINS.get(type(child)):
+            assert not isinstance(module, nn.ModuleList | nn.Sequential), "a primitive must be held by name"
             delattr(module, name)  # a twin need not be a module, and is quicker to call if it is not
             setattr(module, name, twin(child, weights.under(name)))
         else:
