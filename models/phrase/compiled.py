@@ -26,9 +26,9 @@ def kernel(function: Function) -> Function:
 
 def subroutine(function: Function) -> Function:
     """A part of a kernel that may allocate."""
-    return cast(Function, register_jitable(error_model="numpy")(function))
+    return register_jitable(error_model="numpy")(function)
 
 
 def leaf(function: Function) -> Function:
     """A part of a kernel that makes and returns no array, and so need not count references on each call."""
-    return cast(Function, register_jitable(error_model="numpy", fastmath=_VECTORISE, _nrt=False)(function))
+    return register_jitable(error_model="numpy", fastmath=_VECTORISE, _nrt=False)(function)

@@ -13,7 +13,7 @@ from models.phrase.options import COPY, Options, collect_options
 from models.phrase.search import Limits, search
 from models.phrase.surface import PlainText, Source, Surface, TokenisedText
 from models.phrase.system import PhraseSystem
-from models.translator import Span
+from models.translator import Direction, Span
 
 _EXTENSIONS_PER_HYPOTHESIS = 8
 _N_BEST_PER_HYPOTHESIS = 10  # a lattice holds far more translations than a stack holds hypotheses
@@ -50,11 +50,16 @@ class NBest:
 class Decoder:
     """Keeps nothing between calls, so threads may share it."""
 
-    def __init__(self, system: PhraseSystem, source_language: str) -> None:
+    def __init__(self, system: PhraseSystem, direction: Direction) -> None:
         self.system = system
         self._source_ids = {word: index for index, word in enumerate(system.source_words)}
-        is_plain = system.settings.text == "plain"
-        self.surface: Surface = PlainText(source_language, self._source_ids) if is_plain else TokenisedText()
+        self.surface: Surface = TokenisedText()
+        if system.settings.text == "plain":
+            self.surface = PlainText(direction.source, self._source_ids)
+        elif system.settings.text == "moses":
+            from models.phrase.moses_text import MosesText  # sacremoses is slow to import
+
+            self.surface = MosesText(direction, self._source_ids)
 
     @cached_property
     def _target_ids(self) -> dict[str, int]:

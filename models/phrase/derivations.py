@@ -71,12 +71,12 @@ def _walk_back(lattice: Lattice, targets: Sequences, count: int) -> tuple[list[S
     while len(queue) and len(complete) < count:
         loss, arc, suffix = heapq.heappop(queue)
         while arc != START:
-            rival = np.int64(arcs[arc].rival)
+            rival = arcs[arc].rival
             if rival != NO_RIVAL:
                 heapq.heappush(queue, (loss + arcs[arc].score - arcs[rival].score, rival, suffix))
             words = _prepend(sequence_at(targets, arcs[arc].option), suffixes[suffix][2])
             suffixes.append((arc, suffix, words))
-            suffix, arc = len(suffixes) - 1, np.int64(arcs[arc].previous)
+            suffix, arc = len(suffixes) - 1, arcs[arc].previous
             visit = extend_hash(words, -1 - arc)
             if visit in visited:
                 break
@@ -95,7 +95,7 @@ def _prepend(words: Ints, words_hash: int) -> int:
 
 @leaf
 def _add_features(features: Doubles, derivation: Ints, options: Options, table: PhraseTable) -> None:
-    last = np.int32(0)
+    last = 0
     for option in derivation:
         phrase = options.records[option]
         features[WORD_PENALTY] -= options.targets.offsets[option + 1] - options.targets.offsets[option]

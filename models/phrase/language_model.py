@@ -66,7 +66,7 @@ def _longest_match(model: LanguageModel, state: int, word: int) -> tuple[int, fl
     """The longest n-gram that ends in `word` here, and the cost of backing off to it."""
     backoff = 0.0
     while state != NO_CONTEXT:
-        node = find_sorted(model.words, np.int64(model.children[state]), np.int64(model.children[state + 1]), word)
+        node = find_sorted(model.words, model.children[state], model.children[state + 1], word)
         if node >= 0:
             return node, backoff
         backoff += model.backoffs[state]
@@ -103,4 +103,4 @@ def score_sentence(model: LanguageModel, words: Ints) -> float:
 def _link_suffixes(model: LanguageModel) -> None:
     for parent in range(len(model.words)):
         for node in range(model.children[parent], model.children[parent + 1]):
-            model.shorter[node] = _longest_match(model, np.int64(model.shorter[parent]), np.int64(model.words[node]))[0]
+            model.shorter[node] = _longest_match(model, model.shorter[parent], model.words[node])[0]

@@ -15,6 +15,6 @@ def load(artifacts: Sequence[Artifact], runtime: Runtime) -> PhraseTranslator:
     (artifact,) = artifacts
     system = PhraseSystem.open(artifact)
     direction = artifact.manifest.languages[0]
-    translator = PhraseTranslator(Decoder(system, direction.source))
+    translator = PhraseTranslator(Decoder(system, direction))
     translator.translate(["."], SearchOptions(direction))  # loads the compiled code, so that no request waits for it
     return translator

@@ -106,7 +106,7 @@ def _add_copy(
     record = options.records[option]
     record.pair = COPY
     record.score = weights[UNKNOWN_PENALTY] * PER_UNKNOWN_WORD + weights[PHRASE_PENALTY] - weights[WORD_PENALTY]
-    record.estimate = record.score + weights[LM] * advance_over(lm, np.int64(NO_CONTEXT), word)[1]
+    record.estimate = record.score + weights[LM] * advance_over(lm, NO_CONTEXT, word)[1]
     _describe(options, option, table, weights, word)
 
 
@@ -129,7 +129,7 @@ def estimate_pairs(
     estimates = np.zeros(last - first, np.float64)
     for pair in range(first, last):
         target = sequence_at(targets, pair)
-        fluency = advance_over(lm, np.int64(NO_CONTEXT), target)[1]
+        fluency = advance_over(lm, NO_CONTEXT, target)[1]
         estimates[pair - first] = _weighted(weights, scores[pair], len(target)) + weights[LM] * fluency
     return estimates
 

@@ -26,9 +26,9 @@ NO_RIVAL = 0
 
 ARC = np.dtype(
     [
-        ("previous", np.int32),
+        ("previous", np.int64),
         ("option", np.int32),
-        ("rival", np.int32),  # the next best arc into the same node
+        ("rival", np.int64),  # the next best arc into the same node
         ("lm_state", np.int32),
         ("gap", np.int64),
         ("ahead", np.int64),
@@ -148,12 +148,13 @@ def _extend(problem: Problem, arcs: Records, node: int, option: int, scored: Rec
     after.previous, after.option = node, option
     after.gap, after.ahead = cover(before.gap, before.ahead, phrase.start, phrase.end)
     words, offsets = problem.options.targets
-    state, lm_score = advance_over(problem.lm, np.int64(before.lm_state), words[offsets[option] : offsets[option + 1]])
+    state, lm_score = advance_over(problem.lm, before.lm_state, words[offsets[option] : offsets[option + 1]])
     if after.gap == len(problem.options.ranges):
-        lm_score += advance(problem.lm, state, np.int32(END))[1]
+        lm_score += advance(problem.lm, state, END)[1]
     after.lm_state, after.lm_score = state, lm_score
-    score: float = before.score + _jump_score(problem, before.option, option) + phrase.score
-    after.score = score = score + problem.weights[LM] * lm_score
+    step = _jump_score(problem, before.option, option) + phrase.score + problem.weights[LM] * lm_score
+    score: float = before.score + step
+    after.score = score
     return score + _outlook(problem, after.gap, after.ahead, phrase.end)
 
 
@@ -191,4 +192,4 @@ def _signature(problem: Problem, arcs: Records, index: int) -> int:
         return 0
     swap_point = phrase.start if phrase.start > arc.gap else 0  # with no gap behind the phrase, no swap can follow
     signature = extend_hash(extend_hash(EMPTY_HASH, arc.ahead), arc.gap << 32 | phrase.end)
-    return extend_hash(extend_hash(signature, swap_point << 32 | phrase.reordering_row), np.int64(arc.lm_state))
+    return extend_hash(extend_hash(signature, swap_point << 32 | phrase.reordering_row), arc.lm_state)

@@ -1,7 +1,7 @@
 """Between a user's text and the words of the tables."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import NamedTuple, Protocol
 
 from models.phrase.tokens import JOINER, Token, Tokeniser, is_wordlike, join, split_at_spaces, uncapitalised, verbatim
@@ -49,20 +49,14 @@ class PlainText:
         tokens = self._tokeniser.split(sentence)
         words = [index for index, token in enumerate(tokens) if is_wordlike(token.form)]
         all_capitals = sentence.isupper() and sum(tokens[index].form.isupper() for index in words) > 1
-        capitalised = bool(words) and not tokens[words[0]].form.islower()
+        capitalised = starts_sentence(tokens)
         for index in words if all_capitals else words[:1]:
             tokens[index] = tokens[index]._replace(form=self._usual(tokens[index].form, all_capitals))
         tokens = [token for compound in _compounds(tokens) for token in self._whole_if_unknown(compound)]
         return Source(tokens, [verbatim(token, sentence) for token in tokens], capitalised, all_capitals)
 
     def write(self, tokens: str, source: Source) -> str:
-        text = join(tokens)
-        if source.all_capitals:
-            return text.upper()
-        first = _FIRST_WORD.search(text) if source.capitalised else None
-        if first and first[0].islower() and (first[0] in self._ids or first[0] not in source.copies):
-            return text[: first.start()] + first[0].capitalize() + text[first.end() :]
-        return text
+        return recase(join(tokens), source, self._ids)
 
     def write_phrase(self, tokens: str) -> str:
         return join(tokens)
@@ -77,6 +71,20 @@ class PlainText:
         if len(compound) == 1 or any(lettered) or not lettered:
             return compound
         return [Token("".join(token.form for token in compound), compound[0].start, compound[-1].end)]
+
+
+def starts_sentence(tokens: list[Token]) -> bool:
+    return not next((token.form.islower() for token in tokens if is_wordlike(token.form)), True)
+
+
+def recase(text: str, source: Source, known: Container[str]) -> str:
+    """Give a translation the capitals of its source. An unknown word stays as it was, even at the start."""
+    if source.all_capitals:
+        return text.upper()
+    first = _FIRST_WORD.search(text) if source.capitalised else None
+    if first and first[0].islower() and (first[0] in known or first[0] not in source.copies):
+        return text[: first.start()] + first[0].capitalize() + text[first.end() :]
+    return text
 
 
 def _compounds(tokens: list[Token]) -> Iterator[list[Token]]:

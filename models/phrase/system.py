@@ -20,7 +20,7 @@ MAX_WINDOW = 60  # words; the part of a hypothesis's coverage that is still chan
 
 
 class PhraseSettings(BaseModel, frozen=True, extra="forbid"):
-    text: Literal["plain", "tokenised"] = "plain"  # what the system reads and writes
+    text: Literal["plain", "moses", "tokenised"] = "plain"  # through our tokeniser, through Moses', or as it comes
     weights: dict[str, FiniteFloat]
     distortion_limit: int = Field(6, ge=0, le=MAX_WINDOW)
     max_phrase_length: int = Field(6, ge=1, le=MAX_WINDOW)

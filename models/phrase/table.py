@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from models.phrase.compiled import Floats, Ints, Longs, kernel, leaf
 from models.phrase.sequences import Sequences, find_sorted, hash_words
 
@@ -26,7 +24,7 @@ class PhraseTable(NamedTuple):
 @leaf
 def pairs_of(table: PhraseTable, source: Ints) -> tuple[int, int]:
     """The range of pairs that translate a phrase, which may be empty."""
-    index = find_sorted(table.hashes, np.int64(0), len(table.hashes), hash_words(source))
+    index = find_sorted(table.hashes, 0, len(table.hashes), hash_words(source))
     if index < 0:
         return 0, 0
     return table.first_pairs[index], table.first_pairs[index + 1]

@@ -1,17 +1,12 @@
 """The phrase decoder behind the interface that every model shares."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from models.errors import Unsupported
 from models.phrase.decoder import Decoder, Step
+from models.phrase.lookup import PhraseTranslation
 from models.phrase.table import look_up
 from models.translator import Alignment, Candidates, Direction, Hypothesis, PhraseStep, Score, SearchOptions, Span
-
-
-class PhraseTranslation(NamedTuple):
-    text: str
-    scores: dict[str, float]  # the table's own, named as in a hypothesis's features
 
 
 class PhraseTranslator:

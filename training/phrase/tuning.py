@@ -60,7 +60,7 @@ def tune(
     report: Callable[[str], None],
 ) -> Tuned:
     """The weights that decoded the dev set best, among the system's own and those of each round."""
-    decoder, counter = Decoder(system, direction.source), BleuCounter(direction.target)
+    decoder, counter = Decoder(system, direction), BleuCounter(direction.target)
     weights = system.settings.weight_vector
     sentences = [(decoder.surface.read(text), _Candidates(reference, len(weights))) for text, reference in dev]
     sentences = [(source, candidates) for source, candidates in sentences if source.tokens]

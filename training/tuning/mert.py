@@ -22,7 +22,7 @@ def optimise(pool: Pool, weights: Doubles, fixed: Collection[int] = (), reach: f
     where the pool still says something about what a decoder would produce.
     """
     random = np.random.default_rng(seed)
-    deviations = pool.features - np.repeat(pool.features[pool.offsets[:-1]], np.diff(pool.offsets), axis=0)
+    deviations = pool.deviations()
     spreads = deviations.std(axis=0)
     free = [index for index in np.flatnonzero(spreads > 1e-9) if index not in fixed]
     axes = np.eye(len(weights))[free] / spreads[free, None]

@@ -24,17 +24,27 @@ class Pool(NamedTuple):
         """From one array of each for every sentence."""
         return cls(np.concatenate(features), np.concatenate(statistics), offsets_of([len(rows) for rows in features]))
 
+    def deviations(self) -> Doubles:
+        """Each candidate's features less those of its sentence's first. Only such differences affect a ranking."""
+        return self.features - np.repeat(self.features[self.offsets[:-1]], np.diff(self.offsets), axis=0)
+
     def bleu_of(self, choices: Longs) -> float:
         return bleu(self.statistics[choices].sum(axis=0, dtype=np.int64))
 
+    def choices_under(self, weights: Doubles | Sequence[float]) -> Longs:
+        return _best_of_each(self.features @ np.asarray(weights), self.offsets)
+
     def bleu_under(self, weights: Doubles) -> float:
-        return self.bleu_of(_best_of_each(self.features @ weights, self.offsets))
+        return self.bleu_of(self.choices_under(weights))
 
     def first_bleu(self) -> float:
         return self.bleu_of(self.offsets[:-1])
 
     def oracle_bleu(self) -> float:
-        """The BLEU of the best choice of candidates that changing one sentence at a time can find."""
+        return self.bleu_of(self.oracle_choices())
+
+    def oracle_choices(self) -> Longs:
+        """The choice of candidates with the best BLEU that changing one sentence at a time can find."""
         choices = self.offsets[:-1].copy()
         total = self.statistics[choices].sum(axis=0, dtype=np.int64)
         for _ in range(_ORACLE_PASSES):
@@ -42,7 +52,7 @@ class Pool(NamedTuple):
                 totals = total - self.statistics[choices[sentence]] + self.statistics[start:end]
                 best = bleu_of_each(totals).argmax()
                 choices[sentence], total = start + best, totals[best]
-        return self.bleu_of(choices)
+        return choices
 
 
 @kernel

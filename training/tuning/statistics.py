@@ -84,7 +84,7 @@ def _match(candidates: Sequences, ngrams: Longs, allowed: Longs) -> Ints:
             ngram = EMPTY_HASH
             for n in range(min(ORDER, len(words) - start)):
                 ngram = extend_hash(ngram, words[start + n])
-                index = find_sorted(ngrams, np.int64(0), len(ngrams), ngram)
+                index = find_sorted(ngrams, 0, len(ngrams), ngram)
                 if index < 0:
                     break
                 used[index] += 1

@@ -14,16 +14,21 @@ from models.translator import Direction
 @click.option("--source", metavar="LANGUAGE", help="The language that it translates from. By default, its words tell.")
 @click.option("--target", metavar="LANGUAGE", help="The language that it translates into, likewise.")
 @click.option("--distortion-limit", type=click.IntRange(0, 60), help="In place of the one in MOSES_INI.")
-def command(ini: Path, out: Path, source: str | None, target: str | None, distortion_limit: int | None) -> None:
+@click.option(
+    "--plain-text", is_flag=True, help="Tokenise, case and detokenise as Moses' scripts do, inside the model."
+)
+def command(
+    ini: Path, out: Path, source: str | None, target: str | None, distortion_limit: int | None, plain_text: bool
+) -> None:
     """Import a phrase-based Moses system: its phrase table, reordering table, ARPA file and weights.
 
-    Like Moses, the model reads and writes text that is tokenised and cased as its corpus was.
+    Like Moses, the model reads and writes text that is tokenised and cased as its corpus was, unless --plain-text.
     """
     from training.phrase.moses.importing import guess_language, import_moses
     from training.phrase.saving import save
 
     check_destination(out)
-    system = import_moses(ini / "moses.ini" if ini.is_dir() else ini, distortion_limit)
+    system = import_moses(ini / "moses.ini" if ini.is_dir() else ini, distortion_limit, plain_text)
     direction = Direction(
         source or guess_language(system.table.sources, system.source_words, "--source"),
         target or guess_language(system.table.targets, system.target_words, "--target"),

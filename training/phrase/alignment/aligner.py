@@ -1,6 +1,7 @@
 """Expectation-maximisation over a corpus, from uniform parameters to symmetrised links."""
 
 import unicodedata
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -52,7 +53,7 @@ def align(source: Text, target: Text, settings: AlignmentSettings) -> Links:
     with tqdm(desc="Aligning words", total=passes * len(pairs), unit=" pairs", unit_scale=True, disable=None) as bar:
         for number in range(passes):
             model = model._replace(is_hmm=number >= settings.model_1_passes)
-            counts, links = _expect(model, pairs, settings.threshold, bar)
+            counts, links = _expect(model, pairs, settings.threshold, bar.update)
             model = _maximise(model, counts, settings)
     return links
 
@@ -80,7 +81,7 @@ def _unlinked(sentences: Sequences, linked: Doubles, settings: AlignmentSettings
     return weights
 
 
-def _expect(model: Model, pairs: Longs, threshold: float, bar: "tqdm[object]") -> tuple[Records, Links]:
+def _expect(model: Model, pairs: Longs, threshold: float, advance: Callable[[int], object]) -> tuple[Records, Links]:
     room, used = len(model.pair_counts) // 4 + 2 * MAX_LINKS, 0
     counts, links, buffer = new_table(room), [], np.empty((2, _LINKS_PER_CALL), np.int32)
     while len(pairs):
@@ -90,7 +91,7 @@ def _expect(model: Model, pairs: Longs, threshold: float, bar: "tqdm[object]") -
         done, new_pairs, linked = expect(model, pairs[:10_000], counts, room - used, buffer, threshold)
         links.append(buffer[:, :linked].copy())
         pairs, used = pairs[done:], used + new_pairs
-        bar.update(done)
+        advance(done)
     return entries_of(counts), Links(*np.concatenate(links, axis=1))
 
 
@@ -106,7 +107,7 @@ def _maximise(model: Model, counts: Records, settings: AlignmentSettings) -> Mod
 
 
 def _reestimate(side: Side, words: Longs, counts: Doubles, is_hmm: bool, settings: AlignmentSettings) -> Side:
-    totals = np.bincount(words, counts, minlength=len(side.unlinked))
+    totals = np.bincount(words, counts, minlength=len(side.unlinked)).astype(np.float64)
     jumps = Jumps.estimate(side.jumps.counts) if is_hmm else side.jumps
     inverse_totals = (1 / (totals + settings.prior_count)).astype(np.float32)
     return Side(side.sentences, inverse_totals, _unlinked(side.sentences, totals, settings), jumps)

@@ -38,11 +38,11 @@ def read_arpa(path: Path) -> tuple[LanguageModel, list[str]]:
     """The model and its vocabulary."""
     ids = {word: index for index, word in enumerate(RESERVED_WORDS)}
     sections = _read_sections(path, ids)
-    for reserved, word in enumerate(RESERVED_WORDS):
-        if reserved not in sections[0].words:
-            if reserved != UNKNOWN:
-                raise InvalidInput(f"{path} has no 1-gram for {word}")
-            sections[0].add(0, [UNKNOWN], _MISSING_UNKNOWN, 0)
+    unigrams = sections[0]
+    unknown = unigrams.values[2 * unigrams.words.index(UNKNOWN)] if UNKNOWN in unigrams.words else _MISSING_UNKNOWN
+    for reserved in range(len(RESERVED_WORDS)):
+        if reserved not in unigrams.words:  # IRSTLM can leave out even </s>
+            unigrams.add(0, [reserved], unknown, 0)
     orders: list[Ngrams] = []
     keys: list[Longs] = []
     for section in sections:

@@ -20,7 +20,7 @@ _NO_TABLE_LIMIT = 1_000_000
 _WORDS_TO_TELL_A_LANGUAGE = 100
 
 
-def import_moses(ini: Path, distortion_limit: int | None = None) -> PhraseSystem:
+def import_moses(ini: Path, distortion_limit: int | None = None, plain_text: bool = False) -> PhraseSystem:
     config = read_config(ini)
     settings = _settings(config, config.distortion_limit if distortion_limit is None else distortion_limit)
     files = {kind: config.file_of(kind) for kind in ("lm", "tm", "reordering") if kind in config.features}
@@ -35,7 +35,9 @@ def import_moses(ini: Path, distortion_limit: int | None = None) -> PhraseSystem
         reordering = np.tile(default, (len(rows.scores), 1))
     table = build_table(Pairs(*rows, reordering, default), lm, settings.weight_vector, limit=None)
     longest = min(settings.max_phrase_length, int(rows.sources.lengths.max()))
-    settings = settings.model_copy(update={"max_phrase_length": longest})
+    settings = settings.model_copy(
+        update={"max_phrase_length": longest, "text": "moses" if plain_text else "tokenised"}
+    )
     return PhraseSystem(settings, list(source_ids), list(target_ids), table, lm)
 
 
@@ -66,7 +68,6 @@ def _settings(config: MosesConfig, distortion_limit: int) -> PhraseSettings:
         for index, weight in enumerate(feature.weights):
             weights[kind if kind in weights else f"{kind}_{index}"] = weight
     return PhraseSettings(
-        text="tokenised",
         weights=weights,
         distortion_limit=distortion_limit,
         max_phrase_length=min(config.max_phrase_length, MAX_WINDOW),
