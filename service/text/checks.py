@@ -1,0 +1,92 @@
+"""What is wrong with a model's translation of a sentence."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from models.translator import Hypothesis
+from service.text.draft import PLACEHOLDER, Draft
+from service.text.languages import Languages
+from service.text.names import find_lost_names
+from service.text.numbers import DIGIT, find_changed_numbers
+from service.text.repetition import repeats_wrongly
+from service.text.results import NoticeCode
+from service.text.spans import FILLER, Kept, blank, is_positional
+
+_SHORTEST, _LONGEST = 0.5, 1.9  # of the expected length
+_SLACK = 12  # characters; short texts vary more
+
+
+class Verdict(NamedTuple):
+    is_broken: bool = False  # a placeholder is missing, repeated or out of a required order
+    lost: Sequence[Kept] = ()  # names, numbers and terms
+    flaws: Sequence[NoticeCode] = ()  # what a caller can live with, if warned
+
+    @property
+    def rank(self) -> tuple[bool, int, int]:
+        """The lesser is the better."""
+        return self.is_broken, len(self.lost), len(self.flaws)
+
+    @property
+    def is_damaged(self) -> bool:
+        """Whether the translation must not be returned at all."""
+        return self.is_broken or bool(self.lost)
+
+
+SOUND = Verdict()
+BROKEN = Verdict(is_broken=True)
+
+
+def check(draft: Draft, output: str, hypothesis: Hypothesis) -> Verdict:
+    """`output` is the hypothesis polished, with its placeholders still in it."""
+    if (draft.hidden or "⟦" in output or "⟧" in output) and not _carries_placeholders(draft, output):
+        return BROKEN
+    lost = _find_lost(draft, PLACEHOLDER.sub(FILLER, output) if draft.hidden else output, hypothesis)
+    flaws = _length_flaws(draft.input, output, draft.languages)
+    if hypothesis.cut_short:
+        flaws.append("cut_short")
+    if "\ufffd" in output:
+        flaws.append("garbled")
+    if "repetition" not in flaws and repeats_wrongly(draft.input, output, draft.languages):
+        flaws.append("repetition")
+    return Verdict(lost=lost, flaws=flaws) if lost or flaws else SOUND
+
+
+def _carries_placeholders(draft: Draft, output: str) -> bool:
+    numbers = list(map(int, PLACEHOLDER.findall(output)))
+    if sorted(numbers) != list(range(len(draft.hidden))) or output.count("⟦") + output.count("⟧") != 2 * len(numbers):
+        return False
+    in_order = [number for number in numbers if is_positional(draft.hidden[number].output)]
+    return in_order == sorted(in_order)
+
+
+def _find_lost(draft: Draft, output: str, hypothesis: Hypothesis) -> list[Kept]:
+    source, lost = draft.visible, []
+    if terms := [term for term in draft.sentence.terms if term not in draft.hidden]:
+        source = blank(source, terms)
+        wanted = Counter(term.output for term in terms)
+        lost += [term for term in terms if _count_term(term.output, output) < wanted[term.output]]
+    lost += find_lost_names(source, output, draft.languages.source)
+    if DIGIT.search(source):
+        lost += find_changed_numbers(source, output, draft.languages)
+    for text in hypothesis.lost:
+        lost += [Kept(*word.span(), word[0]) for word in re.finditer(rf"\w*{re.escape(text)}\w*", source)]
+    return lost
+
+
+def _count_term(term: str, output: str) -> int:
+    if term[0].islower():
+        output = output[:1].lower() + output[1:]
+    return len(re.findall(rf"(?<![\w-]){re.escape(term)}(?![\w-])", output))
+
+
+def _length_flaws(source: str, output: str, languages: Languages) -> list[NoticeCode]:
+    if not output:
+        return ["omission"]
+    if languages.source.relative_length is None or languages.target.relative_length is None:
+        return []
+    expected = len(source) * languages.target.relative_length / languages.source.relative_length
+    if len(output) < _SHORTEST * (expected - _SLACK):
+        return ["omission"]
+    return ["repetition"] if len(output) > _LONGEST * (expected + _SLACK) else []

@@ -1,0 +1,80 @@
+"""Files: each format gives its texts to the pipeline, and takes their translations back into its own structure."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import PurePath
+from typing import NamedTuple
+
+from models.errors import InvalidInput, Unsupported
+from service.text.documents.catalogues import read_po
+from service.text.documents.pages import read_page
+from service.text.documents.subtitles import read_srt
+from service.text.documents.template import Template
+from service.text.job import Job
+from service.text.offload import compute
+from service.text.pipeline import Pipeline
+from service.text.results import Notice
+
+_BYTE_ORDER_MARK = "\ufeff"
+
+
+def _read_plain(content: str, job: Job) -> Template:
+    return Template([content], "".join)
+
+
+_READERS: dict[str, Callable[[str, Job], Template]] = {
+    ".txt": _read_plain,
+    ".md": _read_plain,
+    ".html": read_page,
+    ".htm": read_page,
+    ".srt": read_srt,
+    ".po": read_po,
+    ".pot": read_po,
+}
+SUFFIXES = tuple(_READERS)
+
+
+class Document(NamedTuple):
+    content: bytes
+    warnings: list[Notice]
+
+
+async def translate_document(
+    pipeline: Pipeline,
+    filename: str,
+    content: bytes,
+    job: Job,
+    on_progress: Callable[[int, int], None] | None = None,
+    suffix: str | None = None,
+) -> Document:
+    """`suffix`, or else the name's, gives the format. A language is detected once, for the whole file."""
+    read = _READERS.get(suffix or PurePath(filename).suffix.lower())
+    if read is None:
+        raise Unsupported(f"cannot tell the format of '{filename}'; the formats are: {', '.join(SUFFIXES)}")
+    if job.is_scored or job.alignments or job.derivation:
+        raise InvalidInput("n-best lists, rescoring, alignments and derivations are for plain text, not for documents")
+    text = _decode(content, filename)
+    if pipeline.limits:
+        pipeline.limits.check("max_characters", len(text), "characters to translate")
+    body = text.removeprefix(_BYTE_ORDER_MARK)
+    try:
+        template = await compute(len(body), read, body, job)
+    except InvalidInput as error:
+        raise InvalidInput(f"{filename}: {error}") from None
+    job, warnings = await pipeline.with_source(template.texts, replace(job, format=template.format))
+    parts: list[list[str]] = [[] for _ in template.texts]
+    async for item, translation, done, total in pipeline.stream(template.texts, job):
+        parts[item].append(translation.text)
+        warnings += translation.warnings
+        if on_progress:
+            on_progress(done, total)
+    translated = await compute(len(body), template.fill, ["".join(item) for item in parts])
+    return Document((text[: len(text) - len(body)] + translated).encode(), warnings)
+
+
+def _decode(content: bytes, filename: str) -> str:
+    try:
+        return content.decode()
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise InvalidInput(f"{filename}, line {line}: this is not UTF-8 text; save the file as UTF-8") from None

@@ -1,0 +1,72 @@
+"""gettext catalogues. Translations that a catalogue already has in the target language are kept."""
+
+import re
+from collections.abc import Sequence
+
+import polib
+
+from models.errors import InvalidInput
+from service.text.documents.template import Template
+from service.text.job import Job
+
+_PLURAL_COUNT = re.compile(r"nplurals\s*=\s*([1-9])\b")
+
+
+def read_po(content: str, job: Job) -> Template:
+    catalogue = _parse(content)
+    declared = re.split("[-_@]", catalogue.metadata.get("Language", ""))[0].lower()
+    is_target = declared in ("", job.target.partition("-")[0])
+    entries = [entry for entry in catalogue if not entry.obsolete and not (is_target and _is_filled(entry))]
+    # A French catalogue that is said to be the source is translated from its French.
+    texts = [_texts(entry, from_translation=declared == job.source and _is_filled(entry)) for entry in entries]
+
+    def fill(translations: Sequence[str]) -> str:
+        plural_count = _declare(catalogue, job.target, is_target)
+        remaining = iter(translations)
+        for entry in entries:
+            if not entry.msgid_plural:
+                entry.msgstr = next(remaining)
+                continue
+            one, many = next(remaining), next(remaining)
+            forms = [one] + [many] * (plural_count - 1) if plural_count > 1 else [many]
+            existing = entry.msgstr_plural if is_target else {}
+            entry.msgstr_plural = {index: existing.get(index) or form for index, form in enumerate(forms)}
+        return str(catalogue).replace("\n", "\r\n" if "\r\n" in content else "\n")
+
+    return Template([text for forms in texts for text in forms], fill)
+
+
+def _parse(content: str) -> polib.POFile:
+    try:
+        # polib opens a file if it is given the name of one, which a final line break rules out.
+        return polib.pofile(content + "\n", encoding="utf-8")
+    except (OSError, ValueError, IndexError) as error:
+        raise InvalidInput(f"this is not a gettext catalogue: {error}") from None
+
+
+def _is_filled(entry: polib.POEntry) -> bool:
+    return bool(entry.msgstr_plural and all(entry.msgstr_plural.values()) if entry.msgid_plural else entry.msgstr)
+
+
+def _texts(entry: polib.POEntry, from_translation: bool) -> list[str]:
+    if not entry.msgid_plural:
+        return [entry.msgstr if from_translation else entry.msgid]
+    forms = list(entry.msgstr_plural.values()) if from_translation else [entry.msgid, entry.msgid_plural]
+    return [forms[0], forms[-1]]
+
+
+def _declare(catalogue: polib.POFile, target: str, is_target: bool) -> int:
+    """Make the header true of the translation, and give its number of plural forms."""
+    from babel import UnknownLocaleError
+    from babel.messages.plurals import get_plural
+
+    header = catalogue.metadata
+    header["Content-Type"] = "text/plain; charset=UTF-8"
+    if not is_target or not header.get("Language"):
+        header["Language"] = target
+    if not is_target or not _PLURAL_COUNT.search(header.get("Plural-Forms", "")):
+        try:
+            header["Plural-Forms"] = get_plural(target.partition("-")[0]).plural_forms
+        except (UnknownLocaleError, ValueError):
+            header["Plural-Forms"] = get_plural("en").plural_forms
+    return int(_PLURAL_COUNT.findall(header["Plural-Forms"])[0])

@@ -1,0 +1,89 @@
+"""SubRip files. Numbers and times stay as they are written, and a cue keeps its number of lines."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import srt
+
+from models.errors import InvalidInput
+from service.text.documents.template import Template
+from service.text.job import Job
+from service.text.languages import language
+from service.text.spans import blank, find_kept
+
+_CONTENT_GROUP = 5
+_LINE = re.compile(r"(?:\{\\[^{}\n]{0,100}\}|[ \t])*+([^\r\n]+)")  # after any position code, such as {\an8}
+_TAG = re.compile(r"<[^<>]{0,200}>")
+_NEW_VOICE = re.compile(r"[-–—♪#\[(]|[A-Z][A-Z ]{1,30}:")
+_BREAKABLE = re.compile(r"(?<![«\d-]) (?![?!:;»%])")
+_ENDLESS_RUN = re.compile(r"(?<!\s)\s{100}|(?<!\d)\d{100}")  # the library's time is quadratic in these
+
+
+class _Speech(NamedTuple):
+    """Lines of a cue that are read as one."""
+
+    start: int
+    end: int
+    lines: list[str]
+
+
+def read_srt(content: str, job: Job) -> Template:
+    speeches = [speech for start, end in _cues(content) for speech in _speeches(content, start, end)]
+    line_end = "\r\n" if "\r\n" in content else "\n"
+
+    def fill(translations: Sequence[str]) -> str:
+        parts, position = [], 0
+        for (start, end, lines), translation in zip(speeches, translations, strict=True):
+            wrapped = (
+                content[start:end]
+                if translation == " ".join(lines)
+                else line_end.join(_wrap(translation, len(lines), job))
+            )
+            parts += content[position:start], wrapped
+            position = end
+        return "".join(parts) + content[position:]
+
+    return Template([" ".join(speech.lines) for speech in speeches], fill)
+
+
+def _cues(content: str) -> Iterator[tuple[int, int]]:
+    body = content.rstrip() + "\n\n"
+    position = run.start() if (run := _ENDLESS_RUN.search(body)) else 0
+    while not run and (cue := srt.SRT_REGEX.match(body, position)):
+        yield cue.start(_CONTENT_GROUP), min(cue.end(_CONTENT_GROUP), len(body) - 2)
+        position = cue.end()
+    if body[position:].strip():
+        line = body.count("\n", 0, len(body) - len(body[position:].lstrip())) + 1
+        raise InvalidInput(f"line {line} should begin a subtitle: a number, then '00:00:01,000 --> 00:00:02,000'")
+
+
+def _speeches(content: str, start: int, end: int) -> list[_Speech]:
+    speeches: list[_Speech] = []
+    for line in _LINE.finditer(content, start, end):
+        text = line[1].rstrip()
+        span = line.start(1), line.start(1) + len(text)
+        if not text:
+            continue
+        if speeches and _goes_on(speeches[-1].lines, content[speeches[-1].end : span[0]], text):
+            speeches[-1] = _Speech(speeches[-1].start, span[1], [*speeches[-1].lines, text])
+        else:
+            speeches.append(_Speech(*span, [text]))
+    return speeches
+
+
+def _goes_on(lines: Sequence[str], gap: str, line: str) -> bool:
+    if len(lines) >= 4 or gap.strip() or gap.count("\n") > 1:
+        return False
+    return not _TAG.sub("", lines[-1]).endswith(tuple(".!?…♪])")) and not _NEW_VOICE.match(_TAG.sub("", line))
+
+
+def _wrap(text: str, count: int, job: Job) -> list[str]:
+    """Lines of about equal length."""
+    if count == 1:
+        return [text]
+    spaces = [space.start() for space in _BREAKABLE.finditer(blank(text, find_kept(text, language(job.target))))]
+    evenly = [len(text) * number / count for number in range(1, count)]
+    cuts = {min(spaces, key=lambda space: abs(space - place)) for place in evenly} if spaces else set()
+    return [text[start + 1 : end] for start, end in pairwise([-1, *sorted(cuts), len(text)])]

@@ -1,0 +1,119 @@
+"""A sentence as a model is shown it, and the way back from the model's output to the caller's translation."""
+
+import re
+from collections.abc import Sequence
+
+from models.translator import Alignment, Hypothesis, PhraseStep, Span
+from service.text import typography
+from service.text.languages import Languages
+from service.text.layout import Sentence
+from service.text.offsets import span_mover
+from service.text.results import Alternative, Piece
+from service.text.spans import Kept, blank
+
+MAX_HIDDEN = 10
+PLACEHOLDER = re.compile(r"⟦([0-9])⟧")
+
+
+def placeholder(number: int) -> str:
+    return f"⟦{number % MAX_HIDDEN}⟧"
+
+
+class Draft:
+    """`hidden` spans are shown as placeholders. Names, numbers and terms are hidden only once a model has lost them:
+    it writes better grammar around words that it can read."""
+
+    __slots__ = ("hidden", "input", "is_shouting", "languages", "sentence", "stressed", "visible")
+
+    def __init__(self, sentence: Sentence, languages: Languages, hidden: Sequence[Kept]) -> None:
+        self.sentence = sentence
+        self.languages = languages
+        self.hidden = hidden
+        self.visible = blank(sentence.text, hidden) if hidden else sentence.text
+        shown = typography.normalise(_mask(sentence.text, hidden) if hidden else sentence.text)
+        self.is_shouting = typography.is_shouting(shown)
+        self.stressed: Sequence[Span] = ()
+        if self.is_shouting:
+            shown = typography.sentence_case(shown, languages.source)
+        elif stressed := typography.find_stressed(shown, languages.source):
+            self.stressed = stressed
+            shown = typography.recase(shown, stressed, str.lower)
+            shown = typography.capitalise(shown) if sentence.text[0].isupper() else shown
+        self.input = shown
+
+    def hiding(self, spans: Sequence[Kept]) -> "Draft":
+        hidden: list[Kept] = []
+        for span in sorted({*self.hidden, *spans}, key=lambda span: (span.start, -span.end)):
+            if not hidden or span.start >= hidden[-1].end:
+                hidden.append(span)
+        return Draft(self.sentence, self.languages, hidden)
+
+    def polish(self, hypothesis: Hypothesis) -> str:
+        """The translation, but for its placeholders."""
+        output = hypothesis.text
+        if self.stressed:
+            output = typography.recase(output, self._stressed_in(hypothesis), str.upper)
+        output = typography.tidy(output, self.input, self.languages)
+        if self.is_shouting:
+            return output.upper()
+        if self.sentence.continues:
+            return typography.uncapitalise(output, self.input, self.languages.target)
+        return output
+
+    def restore(self, polished: str, hypothesis: Hypothesis) -> Alternative:
+        """Each placeholder must stand in `polished` exactly once."""
+        text = self._unmask(polished) if self.hidden else polished
+        piece = Piece((0, len(self.sentence.text)), (0, len(text)))
+        if hypothesis.alignment or hypothesis.derivation:
+            to_source, to_target = span_mover(self.input, self.sentence.text), span_mover(hypothesis.text, text)
+            if found := hypothesis.alignment:
+                words = list(map(to_source, found.source_words)), list(map(to_target, found.target_words))
+                piece = piece._replace(alignment=Alignment(*words, found.weights))
+            steps = [
+                PhraseStep(to_source(step.source_span), self._unmask(step.target), step.score)
+                for step in hypothesis.derivation or ()
+            ]
+            piece = piece._replace(derivation=steps)
+        return Alternative(text, [piece], hypothesis.score, hypothesis.features)
+
+    def _unmask(self, output: str) -> str:
+        source = self.sentence.text
+        text, *rest = PLACEHOLDER.split(output)
+        for number, following in zip(rest[::2], rest[1::2], strict=True):
+            span = self.hidden[int(number)]
+            filling = span.output
+            if span in self.sentence.terms:
+                text = typography.elide(text, filling, self.languages.target)
+                starts_sentence = not text and source[0].isupper() and filling.partition(" ")[0].islower()
+                filling = typography.capitalise(filling) if starts_sentence else filling
+            # A span touches a word in the translation if, and only if, it did in the source.
+            if text.rstrip(" ")[-1:].isalnum():
+                text = text.rstrip(" ") + " " * (not source[span.start - 1 : span.start].isalnum())
+            if following.lstrip(" ")[:1].isalnum():
+                following = " " * (not source[span.end : span.end + 1].isalnum()) + following.lstrip(" ")
+            text += filling + following
+        return text
+
+    def _stressed_in(self, hypothesis: Hypothesis) -> list[Span]:
+        """The words of a translation that stand for the stressed words of its source."""
+        stressed = {self.input[start:end].lower() for start, end in self.stressed}
+        spans = {word.span() for word in re.finditer(r"\w+", hypothesis.text) if word[0].lower() in stressed}
+        if alignment := hypothesis.alignment:
+            columns = [
+                column
+                for column, (start, _) in enumerate(alignment.source_words)
+                if any(first <= start < last for first, last in self.stressed)
+            ]
+            for word, weights in zip(alignment.target_words, alignment.weights, strict=True):
+                if sum(weights[column] for column in columns) > 0.5:
+                    spans.add(word)
+        return sorted(spans)
+
+
+def _mask(text: str, hidden: Sequence[Kept]) -> str:
+    parts, position = [], 0
+    for number, (start, end, _) in enumerate(hidden):
+        before, after = (" " * text[edge : edge + 1].isalnum() for edge in (start - 1, end))
+        parts += text[position:start], before, placeholder(number), after
+        position = end
+    return "".join(parts) + text[position:]

@@ -1,0 +1,263 @@
+"""Where a text's sentences are. All that lies between them, white space and list marks, is never shown to a model."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+import sentencex
+
+from models.translator import Span
+from service.text.glossary import Glossary
+from service.text.languages import Language
+from service.text.spans import FILLER, Kept, blank, find_kept, is_decoration
+
+MAX_SENTENCE_BYTES = 450  # about 100 pieces, past which a model starts to skip
+_CLAUSE_GROUP_BYTES = 250
+
+_LINE = re.compile(r"[^\n\r\v\f\x1c-\x1e\x85\u2028\u2029]+")
+_FENCE = re.compile(r"^ {0,3}(```|~~~)[^`\n]*$", re.MULTILINE)
+_COLUMN_GAP = re.compile(r"\t|   |(?<!\S)\|(?!\S)")
+_LIST_MARKS = re.compile(
+    r"(?:\s|[-–—+·]++(?=\s)|[-–—](?=[A-ZÀ-Þ])|\[[ xX]\]"
+    r"|(?:\d{1,3}(?:\.\d{1,3}){0,5}[.)]|\(?(?:\d{1,3}|[a-zA-Z]|[ivx]{2,5})\)|(?:[a-z]|[ivx]{2,5})\.)(?=\s))*+"
+)
+_LETTER = re.compile(r"[^\W\d_]")
+_SENTENCE_END = re.compile(
+    r"""[.!?…؟।։](?<![.!?…]{2})[.!?…]*+(?P<closers>(?:["”’')\]]|\s?»)*+)\s++(?=\S)|[。！？]++[」』”）]*+\s*+(?=\S)"""
+)
+_QUOTES_AND_BRACKETS = re.compile(r"""["“”„«»‘’'()\[\]]""")
+_LAST_WORD = re.compile(r"[^\W\d_]*$")
+_CLAUSE_END = re.compile(r"(?<!\s)\s?[,;:]\s+|\s[-–—]{1,2}\s|[，；、—]")
+_SPACE = re.compile(r"(?<!\d)\s|\s(?!\d)")
+
+
+class Sentence(NamedTuple):
+    """What a model is asked to translate at once. The offsets of `kept` and `terms` are in `text`."""
+
+    start: int
+    text: str
+    kept: Sequence[Kept] = ()
+    terms: Sequence[Kept] = ()
+    continues: bool = False  # it is a later part of a long sentence
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+    def part(self, start: int, end: int, continues: bool) -> "Sentence":
+        """Its `start` is in this sentence."""
+        kept, terms = _within(self.kept, start, end), _within(self.terms, start, end)
+        return Sentence(start, self.text[start:end], kept, terms, continues)
+
+    def outline(self) -> str:
+        """The text with its spans and terms blanked."""
+        return blank(self.text, sorted([*self.kept, *self.terms])) if self.kept or self.terms else self.text
+
+
+def find_sentences(text: str, language: Language, glossary: Glossary | None = None) -> list[Sentence]:
+    """In order. A stretch with nothing to translate holds none."""
+    sentences = []
+    for offset, content in _lines(text):
+        kept = [span for span in find_kept(content, language) if not _COLUMN_GAP.match(content, span.start)]
+        terms = glossary.find(content, kept) if glossary else []
+        line = Sentence(0, content, _outside(kept, terms), terms)
+        outline = line.outline()
+        for start, end in _sentence_spans(outline, language):
+            start, end = _trim(line, outline, start, end)
+            if not _LETTER.search(outline, start, end) and not _within(terms, start, end):
+                continue
+            whole = len(content) == end - start
+            parts = _shorten(outline, start, end, language)
+            for first, last in parts:
+                sentence = line if whole and len(parts) == 1 else line.part(first, last, continues=first > start)
+                sentences.append(sentence._replace(start=offset + first) if offset else sentence)
+    return sentences
+
+
+def split_clauses(sentence: Sentence, whole: Sequence[Kept], language: Language) -> list[Sentence]:
+    """Every clause on its own, if there are several. No cut falls in the spans that must stay `whole`."""
+    outline = blank(sentence.outline(), whole)
+    spans = _cut(outline, 0, len(outline), _CLAUSE_END)
+    if len(spans) == 1:
+        spans = _cut_at_conjunctions(outline, 0, len(outline), language)
+    if len(spans) == 1:
+        return []
+    return [sentence.part(start, end, continues=sentence.continues or start > 0) for start, end in spans]
+
+
+def split_at(sentence: Sentence, spans: Sequence[Kept]) -> list[Sentence]:
+    """Each span on its own, and the words between them, so that no model has a span to carry."""
+    parts, position = [], 0
+    for span in [*spans, None]:
+        between = sentence.text[position : span.start if span else None]
+        if _LETTER.search(between):
+            start = position + len(between) - len(between.lstrip(" ,;:.)"))
+            end = position + len(between.rstrip(" ,;("))
+            parts.append(sentence.part(start, end, continues=sentence.continues or start > 0))
+        if span:
+            parts.append(Sentence(span.start, sentence.text[span.start : span.end], [span.moved(-span.start)]))
+            position = span.end
+    return parts
+
+
+def has_words(outline: str) -> bool:
+    return _LETTER.search(outline) is not None
+
+
+def code_blocks(text: str) -> list[Span]:
+    """Markdown's fenced code."""
+    if "```" not in text and "~~~" not in text:
+        return []
+    blocks, opening = [], None
+    for fence in _FENCE.finditer(text):
+        if opening is None:
+            opening = fence
+        elif fence[0].strip().startswith(opening[1]):
+            blocks.append((opening.start(), fence.end()))
+            opening = None
+    return blocks
+
+
+def _lines(text: str) -> Iterator[tuple[int, str]]:
+    if text.isprintable():
+        yield 0, text
+        return
+    position = 0
+    for start, end in [*code_blocks(text), (len(text), len(text))]:
+        for line in _LINE.finditer(text, position, start):
+            yield line.start(), line[0]
+        position = end
+
+
+def _sentence_spans(outline: str, language: Language) -> Iterator[Span]:
+    has_columns = "\t" in outline or "   " in outline or "|" in outline
+    for start, end in _cut(outline, 0, len(outline), _COLUMN_GAP) if has_columns else [(0, len(outline))]:
+        start = _after_list_marks(outline, start, end)
+        if stops := list(_SENTENCE_END.finditer(outline, start, end)):
+            proposed = _proposed_ends(outline[start:end], language, start)
+            for stop in stops:
+                index = bisect_left(proposed, stop.start() + 1)
+                is_proposed = index < len(proposed) and proposed[index] <= stop.end() + 2
+                if is_proposed and _ends_sentence(outline, start, stop, language):
+                    yield start, stop.end()
+                    start = stop.end()
+        yield start, end
+
+
+def _proposed_ends(text: str, language: Language, offset: int) -> list[int]:
+    # The library never splits inside quotation marks, and a model drops sentences from a long quotation.
+    sentences = sentencex.segment(language.code, _QUOTES_AND_BRACKETS.sub(" ", text))
+    return list(accumulate(map(len, sentences), initial=offset))[1:-1]
+
+
+def _ends_sentence(outline: str, start: int, stop: re.Match[str], language: Language) -> bool:
+    """Overrules the library where it is too eager: a sentence cut in two suffers more than two left together."""
+    following = outline[stop.end() : stop.end() + 4].lstrip("-–— ")[:1]
+    if following.islower() and (stop["closers"] or not outline[start].islower()):
+        return False
+    if following in ",;:)»" and following:
+        return False
+    if outline[stop.start()] != "." or stop["closers"]:
+        return True
+    last_word = _LAST_WORD.search(outline, max(start, stop.start() - 12), stop.start())
+    word = last_word[0] if last_word else ""
+    is_initial = len(word) == 1 and word.isupper() and language.code != "en"  # the library knows English initials
+    return not is_initial and word not in language.abbreviations
+
+
+def _after_list_marks(outline: str, start: int, end: int) -> int:
+    marks = _LIST_MARKS.match(outline, start, end)
+    return marks.end() if marks else start
+
+
+def _trim(line: Sentence, outline: str, start: int, end: int) -> Span:
+    """Leave out white space, list marks, and the emoji and other ornaments at either end."""
+    start = _after_list_marks(outline, start, end)
+    end = start + len(outline[start:end].rstrip())
+    if line.kept:
+        spans = _within(line.kept, start, end)
+        offset = start
+        for span in spans:
+            if offset + span.start != start or not is_decoration(span.output):
+                break
+            start = _after_list_marks(outline, offset + span.end, end)
+        for span in reversed(spans):
+            if offset + span.end != end or end <= start or not is_decoration(span.output):
+                break
+            end = offset + span.start
+            while end > start and outline[end - 1].isspace():
+                end -= 1
+    return start, end
+
+
+def _shorten(outline: str, start: int, end: int, language: Language) -> list[Span]:
+    """A sentence of a length that models translate well, or else its clauses in groups of such a length."""
+    if end - start <= MAX_SENTENCE_BYTES // 4 or _size(outline[start:end]) <= MAX_SENTENCE_BYTES:
+        return [(start, end)]
+    parts = []
+    for clause in _cut(outline, start, end, _CLAUSE_END):
+        if _size(outline[slice(*clause)]) <= _CLAUSE_GROUP_BYTES:
+            parts.append(clause)
+            continue
+        for phrase in _cut_at_conjunctions(outline, *clause, language):
+            words = [run for word in _cut(outline, *phrase, _SPACE) for run in _cut_anywhere(outline, *word)]
+            parts += _group(outline, words, MAX_SENTENCE_BYTES // 2)
+    return _group(outline, parts, _CLAUSE_GROUP_BYTES, keep_repeats_apart=True)
+
+
+def _group(outline: str, spans: Sequence[Span], most_bytes: int, keep_repeats_apart: bool = False) -> list[Span]:
+    """Join neighbours up to a size. A model cannot count, so it is not given the same clause twice at once."""
+    groups: list[Span] = []
+    size, seen = most_bytes, set[str]()
+    for start, end in spans:
+        text = outline[start:end].lower()
+        added = _size(outline[groups[-1][1] if groups else start : end])
+        if size + added > most_bytes or not groups or (keep_repeats_apart and text in seen):
+            groups.append((start, end))
+            size, seen = _size(text), {text}
+        else:
+            groups[-1] = groups[-1][0], end
+            size += added
+            seen.add(text)
+    return groups
+
+
+def _cut(outline: str, start: int, end: int, gap: re.Pattern[str]) -> list[Span]:
+    edges = [start, *(edge for match in gap.finditer(outline, start, end) for edge in match.span()), end]
+    return [(first, last) for first, last in zip(edges[::2], edges[1::2], strict=True) if first < last] or [
+        (start, end)
+    ]
+
+
+def _cut_at_conjunctions(outline: str, start: int, end: int, language: Language) -> list[Span]:
+    if not language.conjunctions:
+        return [(start, end)]
+    return _cut(outline, start, end, re.compile(rf" (?=(?i:{'|'.join(sorted(language.conjunctions))}) )"))
+
+
+def _cut_anywhere(outline: str, start: int, end: int) -> list[Span]:
+    """For scripts without spaces. No cut falls inside a kept span."""
+    step = MAX_SENTENCE_BYTES // 8
+    cuts = [cut for cut in range(start + step, end, step) if outline[cut - 1 : cut + 1] != FILLER * 2]
+    return list(pairwise([start, *cuts, end]))
+
+
+def _size(outline: str) -> int:
+    return len(outline.replace(FILLER, "").encode())
+
+
+def _within(spans: Sequence[Kept], start: int, end: int) -> list[Kept]:
+    """Those that begin in the range, moved so that it begins at 0."""
+    if not spans:
+        return []
+    first, last = (bisect_left(spans, edge, key=lambda span: span.start) for edge in (start, end))
+    return [span.moved(-start) for span in spans[first:last]]
+
+
+def _outside(kept: list[Kept], terms: Sequence[Kept]) -> list[Kept]:
+    if not terms:
+        return kept
+    covered = {position for term in terms for position in range(term.start, term.end)}
+    return [span for span in kept if span.start not in covered]

@@ -1,0 +1,39 @@
+"""Words that can be told to be names or codes by their spelling alone, and so must be copied."""
+
+import re
+from functools import cache
+from unicodedata import normalize
+
+from service.text.languages import Language
+from service.text.spans import Kept
+
+_WORD = re.compile(r"[\w\u0300-\u036f]+")
+_CODE = re.compile(r"[^\W\d]+\d|[^\W\d]*[a-z][A-Z][a-z]|\d+[A-Za-z]+\d")  # A320, iPhone, 4x4
+_TIME = re.compile(r"\d+h\d+")
+
+
+def find_lost_names(source: str, output: str, language: Language) -> list[Kept]:
+    if not _telltale(language).search(source):
+        return []
+    return [
+        Kept(*word.span(), word[0])
+        for word in _WORD.finditer(source)
+        if _is_name(word[0], language) and output.count(word[0]) < source.count(word[0])
+    ]
+
+
+def _is_name(word: str, language: Language) -> bool:
+    if word.islower() and word.isalpha():
+        return False
+    if _CODE.match(word):
+        return not _TIME.fullmatch(word)
+    if language.letters is None or word.isascii() or not word[0].isupper():
+        return False
+    return any(not letter.isascii() and letter not in language.letters for letter in normalize("NFC", word).lower())
+
+
+@cache
+def _telltale(language: Language) -> re.Pattern[str]:
+    """Finds the character that makes a word a name: a capital or a digit after a letter, or a foreign letter."""
+    own = (language.letters or "") + (language.letters or "").upper()
+    return re.compile(rf"[^a-z .,'{own}](?:(?<=[a-z][A-Z])|(?<=[A-Za-z][0-9])|(?<=[^\W\0-\x7f]|[\u0300-\u036f]))")

@@ -1,0 +1,232 @@
+"""Moves markup from the words of a text to the words that translate them.
+
+Two clues tell which those are: the model's alignment, and the marked words' translation on their own.
+"""
+
+import re
+import unicodedata
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate
+from typing import Literal
+
+from models.translator import Span
+from service.text.languages import Language
+from service.text.layout import Sentence, has_words
+from service.text.markup import Mark, Marked, walk
+from service.text.results import Alternative, Piece
+from service.text.spans import FILLER, blank, find_kept
+
+_WORD = re.compile(
+    rf"{FILLER}+|(?i:[cdjlmnst]|qu|jusqu|lorsqu)'(?=\w)|\d+(?:[ .,:]\d{{2,3}}(?!\d)|[.,]\d+)*(?!\w)"
+    r"|[\u3040-\u9fff]|[\w\u0300-\u036f]+(?:['-]\w+)*|\S"
+)
+_STEM = 5  # letters that two forms of a word have in common
+_ALIGNED_SHARE = 0.45  # of a word's attention that must fall on the marked words
+
+
+def find_marked_phrases(marked: Marked, sentences: Sequence[Sentence]) -> tuple[list[bool], list[Sentence]]:
+    """Which sentences have a mark's edge inside them, and the phrases that those marks hold."""
+    starts = [sentence.start for sentence in sentences]
+    has_edge = [False] * len(sentences)
+    phrases = []
+    for mark in walk(marked.marks):
+        for index in {bisect_right(starts, edge) - 1 for edge in (mark.start, mark.end)} - {-1}:
+            sentence = sentences[index]
+            start, end = _strip(sentence.text, mark.start - sentence.start, mark.end - sentence.start)
+            if start < end and end - start < len(sentence.text):
+                has_edge[index] = True
+                phrase = sentence.part(start, end, continues=False)
+                if has_words(phrase.text) and not phrase.kept and not phrase.terms:
+                    phrases.append(phrase)
+    return has_edge, phrases
+
+
+@dataclass
+class _Word:
+    start: int
+    end: int
+    stem: str
+    attention: list[float] = field(default_factory=list)  # to each source word of its sentence
+
+
+class Projection:
+    """`glosses` holds the translations of the marked phrases."""
+
+    def __init__(self, source: Marked, translation: Alternative, glosses: Mapping[str, str], target: Language) -> None:
+        self.source = source
+        self.text = translation.text
+        self.pieces = translation.pieces
+        self.starts = [piece.source[0] for piece in self.pieces]
+        self.glosses = glosses
+        self.target = target
+        self.words: dict[int, list[_Word]] = {}
+        self.emptied: list[Mark] = []  # those for which no word was left
+
+    def marked(self) -> Marked:
+        return Marked(self.text, self._place(self.source.marks, 0, len(self.text)), self.source.spelling)
+
+    def _place(self, marks: Sequence[Mark], low: int, high: int) -> list[Mark]:
+        """Siblings, between the offsets that their parent was given. The shortest choose their words first."""
+        taken: dict[int, list[Span]] = {}  # by sentence
+        places: dict[int, Span] = {}
+        for number, mark in sorted(enumerate(marks), key=lambda entry: self._turn(entry[1])):
+            places[number] = self._choose(mark, taken, low, high)
+        placed, position = [], low
+        for number in sorted(places, key=lambda number: (*places[number], number)):
+            mark, (start, end) = marks[number], places[number]
+            start = min(max(start, position), high)
+            position = min(max(end, start), high)
+            if start == position and self.source.text[mark.start : mark.end].strip():
+                self.emptied.append(mark)
+            children = self._place(mark.children, start, position) if mark.children else []
+            placed.append(Mark(start, position, mark.opening, mark.closing, children))
+        return placed
+
+    def _turn(self, mark: Mark) -> tuple[bool, int]:
+        return mark.start == mark.end, mark.end - mark.start
+
+    def _choose(self, mark: Mark, taken: dict[int, list[Span]], low: int, high: int) -> Span:
+        start, end = self._trim(mark)
+        first, last = self._sentence_around(start), self._sentence_around(end)
+        if start == end:
+            point = self._outside(start) if first is None else self._point(first, start, taken.get(first, []))
+            return point, point
+        index = first if first is not None else last
+        if index is not None and self.pieces[index].source[0] <= start and end <= self.pieces[index].source[1]:
+            return self._window(index, (start, end), "within", taken.setdefault(index, []), (low, high))
+        return (
+            self._outside(start)
+            if first is None
+            else self._window(first, (start, end), "to its end", taken.setdefault(first, []), (low, high))[0],
+            self._outside(end)
+            if last is None
+            else self._window(last, (start, end), "from its start", taken.setdefault(last, []), (low, high))[1],
+        )
+
+    def _trim(self, mark: Mark) -> Span:
+        start, end = mark.start, mark.end
+        while start < end and self.source.text[start].isspace() and self._sentence_around(start) is not None:
+            start += 1
+        while start < end and self.source.text[end - 1].isspace() and self._sentence_around(end) is not None:
+            end -= 1
+        return start, end
+
+    def _sentence_around(self, offset: int) -> int | None:
+        """The sentence that the offset lies strictly inside."""
+        index = bisect_left(self.starts, offset) - 1
+        return index if index >= 0 and offset < self.pieces[index].source[1] else None
+
+    def _outside(self, offset: int) -> int:
+        """What lies between sentences is copied, so offsets there move exactly."""
+        index = bisect_left(self.starts, offset) - 1
+        return offset if index < 0 else self.pieces[index].target[1] + offset - self.pieces[index].source[1]
+
+    def _point(self, index: int, offset: int, taken: list[Span]) -> int:
+        (start, end), (first, last) = self.pieces[index][:2]
+        wanted = first + (offset - start) / (end - start) * (last - first)
+        free = [word.start for word in self._words(index) if not any(a < word.start < b for a, b in taken)]
+        return min(free, key=lambda place: abs(place - wanted), default=first)
+
+    def _window(
+        self,
+        index: int,
+        span: Span,
+        reach: Literal["within", "to its end", "from its start"],
+        taken: list[Span],
+        bounds: Span,
+    ) -> Span:
+        """The run of free words, in a sentence's translation, that has most to do with the span."""
+        words = self._words(index)
+        is_free = [
+            bounds[0] <= word.start
+            and word.end <= bounds[1]
+            and not any(a < word.end and word.start < b for a, b in taken)
+            for word in words
+        ]
+        totals = list(accumulate(self._gains(self.pieces[index], words, span), initial=0.0))
+        windows = [
+            (first, last)
+            for run_start, run_end in _runs(is_free)
+            for first in range(run_start, run_end)
+            for last in range(first + 1, run_end + 1)
+            if (reach != "to its end" or last == len(words)) and (reach != "from its start" or first == 0)
+        ]
+        if not windows:
+            edge = self.pieces[index].target[reach != "from its start"]
+            return edge, edge
+        first, last = max(windows, key=lambda window: totals[window[1]] - totals[window[0]])
+        taken.append((words[first].start, words[last - 1].end))
+        return taken[-1]
+
+    def _gains(self, piece: Piece, words: Sequence[_Word], span: Span) -> list[float]:
+        """For each word, how far the evidence is for or against its being marked."""
+        origin = piece.source[0]
+        sentence = self.source.text[slice(*piece.source)]
+        start, end = _strip(sentence, span[0] - origin, span[1] - origin)
+        phrase = sentence[start:end]
+        stems = {word.stem for text in (phrase, self.glosses.get(phrase, "")) for word in self._split(text, 0)}
+        source_words = piece.alignment.source_words if piece.alignment else []
+        columns = [column for column, (first, last) in enumerate(source_words) if first < end and start < last]
+        gains = []
+        for word in words:
+            if word.attention:
+                share = sum(word.attention[column] for column in columns)
+            else:  # without an alignment, expect the same place in the sentence
+                middle = ((word.start + word.end) / 2 - piece.target[0]) / (piece.target[1] - piece.target[0])
+                share = 0.5 - max(0.0, start / len(sentence) - middle, middle - end / len(sentence)) * 2
+            if word.stem in stems:
+                share += 0.7 if len(word.stem) > 3 or not word.stem.isalpha() else 0.3
+            elif not word.stem[0].isalnum():
+                share = min(share, 0.3)  # punctuation that the phrase lacks
+            gains.append(share - _ALIGNED_SHARE)
+        return gains
+
+    def _words(self, index: int) -> list[_Word]:
+        if index not in self.words:
+            piece = self.pieces[index]
+            origin = piece.target[0]
+            self.words[index] = self._split(self.text[slice(*piece.target)], origin)
+            for word in self.words[index] if piece.alignment else ():
+                rows = [
+                    row
+                    for (start, end), row in zip(piece.alignment.target_words, piece.alignment.weights, strict=True)
+                    if origin + start < word.end and word.start < origin + end
+                ]
+                word.attention = [sum(column) / len(rows) for column in zip(*rows, strict=True)]
+        return self.words[index]
+
+    def _split(self, text: str, origin: int) -> list[_Word]:
+        """No tag may land inside a kept span or a number."""
+        outline = blank(text, find_kept(text, self.target))
+        return [
+            _Word(
+                origin + word.start(),
+                origin + word.end(),
+                text[slice(*word.span())] if FILLER in word[0] else _stem(word[0]),
+            )
+            for word in _WORD.finditer(outline)
+        ]
+
+
+def _stem(word: str) -> str:
+    if word[0].isdigit():
+        return re.sub(r"\W", "", word)
+    if word in '"“”„«»':
+        return '"'
+    letters = unicodedata.normalize("NFD", word.lower())
+    bare = "".join(letter for letter in letters if not unicodedata.combining(letter)) or word
+    return (bare.rstrip("es") if len(bare.rstrip("es")) > 3 else bare)[:_STEM]
+
+
+def _runs(flags: Sequence[bool]) -> Iterator[Span]:
+    return (run.span() for run in re.finditer(b"\1+", bytes(flags)))
+
+
+def _strip(text: str, start: int, end: int) -> Span:
+    """The part of a range that lies in the text, without white space at its ends."""
+    start = max(start, 0)
+    inside = text[start : max(end, 0)]
+    start += len(inside) - len(inside.lstrip())
+    return start, start + len(inside.strip())

@@ -1,0 +1,126 @@
+"""The score of a whole text. N-best lists and rescoring both get theirs here, so the two always agree."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from models.translator import Candidates, Score
+from service.text import typography
+from service.text.chain import Chain
+from service.text.draft import placeholder
+from service.text.inline import read_text
+from service.text.languages import Languages
+from service.text.layout import Sentence, find_sentences
+from service.text.offload import compute
+
+_MOST_MERGED = 4  # sentences on one side that may stand for one on the other
+
+
+class _Pair(NamedTuple):
+    source: str
+    target: str
+
+
+async def score_texts(chain: Chain, segments: Sequence[Candidates]) -> list[list[dict[str, float]]]:
+    """For each candidate, by model: its sentences' log-probability, divided by their number of pieces."""
+    size = sum(len(source) + sum(map(len, texts)) for source, texts in segments)
+    pairs = await compute(size, lambda: [_pair_sentences(segment, chain.languages) for segment in segments])
+    distinct = await compute(size, _group_by_source, pairs)
+    scores = await chain.score(distinct) if distinct else {model.name: [] for model in chain.legs[-1].models}
+    return await compute(size, _add_up, pairs, distinct, scores)
+
+
+def _group_by_source(pairs: list[list[list[_Pair]]]) -> list[Candidates]:
+    targets: dict[str, dict[str, None]] = {}
+    for segment in pairs:
+        for candidate in segment:
+            for source, target in candidate:
+                targets.setdefault(source, {})[target] = None
+    return [Candidates(source, list(texts)) for source, texts in targets.items()]
+
+
+def _add_up(
+    pairs: list[list[list[_Pair]]], distinct: list[Candidates], scores: dict[str, list[list[Score]]]
+) -> list[list[dict[str, float]]]:
+    by_model = {
+        name: {
+            (source, text): score
+            for (source, texts), row in zip(distinct, rows, strict=True)
+            for text, score in zip(texts, row, strict=True)
+        }
+        for name, rows in scores.items()
+    }
+    return [
+        [
+            {name: _normalised([found[pair] for pair in candidate]) for name, found in by_model.items()}
+            for candidate in segment
+        ]
+        for segment in pairs
+    ]
+
+
+def _normalised(scores: Sequence[Score]) -> float:
+    """With nothing to translate, the copy is certain."""
+    return sum(score.log_probability for score in scores) / sum(score.length for score in scores) if scores else 0.0
+
+
+def _pair_sentences(segment: Candidates, languages: Languages) -> list[list[_Pair]]:
+    source = read_text(segment.source).text
+    sentences = find_sentences(source, languages.source)
+    candidates = [read_text(text).text for text in segment.texts]
+    if not sentences:
+        return [[] if text == source else _as_shown([Sentence(0, source)], [text], languages) for text in candidates]
+    if len(sentences) == 1:
+        before, after = source[: sentences[0].start], source[sentences[0].end :]
+        bare = [text.removeprefix(before).removesuffix(after) for text in candidates]
+        return [[pair] for pair in _as_shown(sentences, bare, languages)]
+    return [
+        [
+            pair
+            for sources, targets in _match(sentences, find_sentences(text, languages.target))
+            for pair in _as_shown(sources, [text[targets[0].start : targets[-1].end] if targets else ""], languages)
+        ]
+        for text in candidates
+    ]
+
+
+def _match(sources: list[Sentence], targets: list[Sentence]) -> Iterator[tuple[list[Sentence], list[Sentence]]]:
+    """One for one if they are as many. Otherwise the side with more has neighbours merged, by their lengths."""
+
+    def misfit(counts: tuple[int, int]) -> float:
+        lengths = _length(sources[first : first + counts[0]]), _length(targets[other : other + counts[1]])
+        return abs(math.log(ratio * lengths[0] / lengths[1]))
+
+    ratio = _length(targets) / _length(sources)
+    first = other = 0
+    while first < len(sources):
+        left, others_left = len(sources) - first, len(targets) - other
+        merges = range(1, min(abs(left - others_left) + 1, _MOST_MERGED) + 1)
+        if left == 1 or not others_left:
+            counts = 1, others_left
+        elif others_left == 1:
+            counts = merges[-1], 1
+        else:
+            counts = min([(count, 1) if left > others_left else (1, count) for count in merges], key=misfit)
+        yield sources[first : first + counts[0]], targets[other : other + counts[1]]
+        first, other = first + counts[0], other + counts[1]
+
+
+def _length(sentences: Sequence[Sentence]) -> int:
+    return sum(len(sentence.text) for sentence in sentences) + 1
+
+
+def _as_shown(sources: Sequence[Sentence], targets: Sequence[str], languages: Languages) -> list[_Pair]:
+    """Both sides as translation would show them to a model: kept spans as placeholders, capitals in sentence case."""
+    kept = [span.output for sentence in sources for span in sentence.kept]
+
+    def mask(text: str) -> str:
+        for number, span in enumerate(kept):
+            text = text.replace(span, placeholder(number), 1)
+        return typography.normalise(text.strip().encode(errors="replace").decode())
+
+    source, texts = mask(" ".join(sentence.text for sentence in sources)), list(map(mask, targets))
+    if typography.is_shouting(source):
+        source = typography.sentence_case(source, languages.source)
+        texts = [typography.sentence_case(text, languages.target) if text.isupper() else text for text in texts]
+    return [_Pair(source, text) for text in texts]

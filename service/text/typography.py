@@ -1,0 +1,131 @@
+"""Apostrophes, quotation marks, capitals and final punctuation: what models are careless with, and rules are not."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+from itertools import pairwise
+
+from models.translator import Span
+from service.text.languages import Language, Languages
+
+_PLAIN_FORMS = {"’": "'", "‘": "'", "ʼ": "'", "´": "'", "\xad": "", "\u2010": "-", "\u2011": "-"}
+_VARIANTS = re.compile(f"[{''.join(_PLAIN_FORMS)}]")
+_CURLY_QUOTE = re.compile("[“”]|« ?| ?»")
+_OPENING_QUOTES = '"“„«'
+_CLOSING_QUOTES = '"”“»'
+_QUOTE = re.compile('["“”„«»]')
+_WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)?")
+_VOWEL = re.compile("[aeiouy]|[^\0-\x7f]", re.IGNORECASE)
+_TWO_CAPITALS = re.compile(r"[A-ZÀ-Þ][A-ZÀ-Þ]")
+
+
+def normalise(text: str) -> str:
+    """One spelling of what can be typed in several ways, so that all get one translation."""
+    if text.isascii():
+        return " ".join(text.split()) if "  " in text else text
+    text = _VARIANTS.sub(lambda match: _PLAIN_FORMS[match[0]], text)
+    return unicodedata.normalize("NFC", " ".join(text.split()))
+
+
+def is_shouting(text: str) -> bool:
+    """Whether the text is in capitals, and not just an acronym."""
+    if not text.isupper():
+        return False
+    words = [word for word in _WORD.findall(text) if _is_pronounceable(word)]
+    return sum(map(len, words)) > 3
+
+
+def sentence_case(text: str, language: Language) -> str:
+    def lower(match: re.Match[str]) -> str:
+        word = match[0]
+        if language.code == "en" and word.partition("'")[0] == "I":
+            return word.capitalize()
+        return word.lower() if _is_pronounceable(word) or len(word) == 1 else word
+
+    return capitalise(_WORD.sub(lower, text))
+
+
+def capitalise(text: str) -> str:
+    first = len(text) - len(text.lstrip("\"'“«([¿¡ "))
+    return text[:first] + text[first : first + 1].upper() + text[first + 1 :]
+
+
+def recase(text: str, spans: Iterable[Span], change: Callable[[str], str]) -> str:
+    for start, end in sorted(spans, reverse=True):
+        text = text[:start] + change(text[start:end]) + text[end:]
+    return text
+
+
+def find_stressed(text: str, language: Language) -> list[Span]:
+    """The words that are in capitals for emphasis, in a text that is not. A model would take them for acronyms."""
+    if not language.stressed_words or not _TWO_CAPITALS.search(text):
+        return []
+    words = [word for word in _WORD.finditer(text) if word[0].isupper() and _is_pronounceable(word[0])]
+    words = [word for word in words if len(word[0]) > 1 and not re.fullmatch("[IVXLC]+", word[0])]
+    sure = [word for word in words if len(word[0]) > 6 or normalise(word[0]).lower() in language.stressed_words]
+    in_a_row = any(
+        first.end() + 1 == second.start() and len(first[0]) + len(second[0]) > 8 for first, second in pairwise(words)
+    )
+    if not sure and not in_a_row:
+        return []
+    return [word.span() for word in words if len(word[0]) > 2 or word in sure or in_a_row]
+
+
+def tidy(output: str, source: str, languages: Languages) -> str:
+    """Give a translation one style of apostrophe, and the beginning and the end that its source has."""
+    target = languages.target
+    if not output.isascii():
+        output = output.replace("’", "'").replace("‘", "'")
+        if target.code == "en":
+            output = _CURLY_QUOTE.sub('"', output)
+    output = " ".join(output.split()) if "  " in output or not output.isprintable() else output.strip()
+    if not output or not source:
+        return output
+    if "…" in source and "..." not in source:
+        output = output.replace("...", "…")
+    if source[0].isupper():
+        output = capitalise(output) if output[0].islower() and output.partition(" ")[0].islower() else output
+    elif source[0] in _OPENING_QUOTES and not _QUOTE.search(output):
+        output = target.quotes[0] + output
+    return output if output[-1] == source[-1] else _match_end(output, source, target)
+
+
+def uncapitalise(output: str, source: str, language: Language) -> str:
+    """For a translation that goes on a sentence, where a model begins a new one."""
+    first = _WORD.match(output)
+    if not source[:1].islower() or not first or language.capitalises_nouns:
+        return output
+    word = first[0].partition("'")[0]
+    is_name = word in source or word[1:] != word[1:].lower() or (word == "I" and language.code == "en")
+    return output if is_name else output[0].lower() + output[1:]
+
+
+def elide(before: str, following: str, language: Language) -> str:
+    """French "le " becomes "l'" before a vowel, which a model cannot see through a placeholder."""
+    head, space, word = before[:-1].rpartition(" ")
+    if before.endswith(" ") and word.lower() in language.elided_words and following[:1].lower() in set("aeiouéèêâîôœ"):
+        return f"{head}{space}{word[:-1]}'"
+    return before
+
+
+def _match_end(output: str, source: str, target: Language) -> str:
+    end = source[-1]
+    if end in _CLOSING_QUOTES:
+        lacks_one = len(_QUOTE.findall(output)) % 2 != len(_QUOTE.findall(source)) % 2
+        return output + target.quotes[1] if lacks_one and not _QUOTE.search(output[-3:]) else output
+    if output[-1] in _CLOSING_QUOTES and not _QUOTE.search(source):
+        return output if len(_QUOTE.findall(output)) > 1 else output[:-1].rstrip()
+    if target.relative_length is None:
+        return output  # its punctuation may be another
+    has_full_stop = output[-1] == "." and output[-2:-1] != "." and output[-3:-2] != "."
+    if end in "!?:" and (has_full_stop or output[-1].isalnum()):
+        return output.removesuffix(".") + target.high_punctuation_space + end
+    if end == "." and output[-1].isalnum() and source[-3:-2] != "." and not _QUOTE.search(source[-3:]):
+        return output + "."
+    if (end.isalnum() or end == "⟧") and has_full_stop:
+        return output[:-1].rstrip()
+    return output
+
+
+def _is_pronounceable(word: str) -> bool:
+    return word.replace("'", "").replace("’", "").isalpha() and _VOWEL.search(word) is not None
