@@ -41,13 +41,13 @@ class PooledEngine:
     async def translate(
         self, models: Sequence[Artifact], sentences: Sequence[str], options: SearchOptions
     ) -> list[list[Hypothesis]]:
-        rows = max(options.beam_size or 1, options.n_best)
+        # A beam's rows share the encoder, so each costs about half of a sentence.
+        weight = len(models) * (1 + max(options.beam_size or 1, options.n_best)) / 2
+        if models[0].manifest.kind == "imported":  # CTranslate2 reaches full speed only in larger batches
+            weight *= min(1, self.pool.scheduler.batch_cost / _COMMAND_BATCH_TOKENS)
 
         async def run(operation: Operation, some: Sequence[str]) -> list[list[Hypothesis]]:
-            # A beam's rows share the encoder, so each costs about half of a sentence.
-            return await self.pool.run(
-                operation, some, [_tokens(each) * len(models) * (1 + rows) // 2 for each in some]
-            )
+            return await self.pool.run(operation, some, [max(1, round(_tokens(each) * weight)) for each in some])
 
         async def run_unless_cached(operation: Operation, some: Sequence[str]) -> list[list[Hypothesis]]:
             if self._cache is None:
