@@ -140,8 +140,8 @@ def rescore_speed(inputs: Inputs, sentences: int) -> None:
 
     def with_peer(batch: list[Candidates]) -> None:
         for source, texts in batch:
-            targets = [peers.tokens_of(judge.vocabulary, text)[:-1] for text in texts]
-            peer.score_batch([peers.tokens_of(judge.vocabulary, source)] * len(texts), targets, max_batch_size=16)
+            targets = [peers.tokens_of(judge.target_vocabulary, text)[:-1] for text in texts]
+            peer.score_batch([peers.tokens_of(judge.target_vocabulary, source)] * len(texts), targets, max_batch_size=16)
 
     count = sum(len(texts) for _, texts in segments)
     print(f"| {sentences} lists, {count:,} candidates | Seconds | Candidates/s |\n|---|--:|--:|")
