@@ -16,7 +16,8 @@ from models.translator import Candidates, Direction, Hypothesis, Score, SearchOp
 if TYPE_CHECKING:
     import ctranslate2
 
-SEARCH_BATCH_PIECES = 2048  # source pieces times beams
+# Source pieces times beams. Every step repacks the weights, so a batch of the engine must not be split for a remainder.
+SEARCH_BATCH_PIECES = 8192
 SCORING_BATCH_PIECES = 512  # scoring holds a row of logits for every piece
 
 
