@@ -1,7 +1,7 @@
 """How the forest's loops are compiled."""
 
 from collections.abc import Callable
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import numba
 from numba.extending import register_jitable
@@ -9,7 +9,7 @@ from numba.extending import register_jitable
 Function = TypeVar("Function", bound=Callable[..., object])
 
 # Compiled code here allocates nothing, so it can do without reference counts, which cost more than a small loop.
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def kernel(function: Function) -> Function:
@@ -19,9 +19,9 @@ def kernel(function: Function) -> Function:
 
 def inlined(function: Function) -> Function:
     """A part of a kernel. Its arithmetic is done as written, so that no result depends on the batch."""
-    return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+    return register_jitable(forceinline=True, **_OPTIONS)(function)
 
 
 def vectorised(function: Function) -> Function:
     """A part of a kernel whose sums may be reordered, which lets them use vector instructions."""
-    return cast(Function, register_jitable(forceinline=True, fastmath={"reassoc", "contract"}, **_OPTIONS)(function))
+    return register_jitable(forceinline=True, fastmath={"reassoc", "contract"}, **_OPTIONS)(function)

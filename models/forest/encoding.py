@@ -1,6 +1,7 @@
 """Between users' columns and the numbers that trees see."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
@@ -49,28 +50,29 @@ def silence_among(labels: Iterable[str]) -> str | None:
 
 
 def _encode_labels(column: InputColumn, given: Labels, notes: list[Note]) -> Doubles:
-    codes = _spellings(column.labels or [])
-    recoded = np.array([*(_look_up(name, codes) for name in given.names), np.nan])
+    code_of = _label_finder(column.labels or [])
+    recoded = np.array([*map(code_of, given.names), np.nan])
     if unseen := [name for name, code in zip(given.names, recoded, strict=False) if np.isnan(code)]:
         found = f"'{column.name}' has labels unseen in training ({listing(unseen)})"
         notes.append(Note("unseen_label", f"{found}, read as gaps: {_gap_treatment(column)}"))
     return recoded[np.nan_to_num(given.codes, nan=-1).astype(np.int64)]
 
 
-def _spellings(labels: list[str]) -> dict[str, float]:
-    """Each label's code, under its own spelling and, unless case tells labels apart (as in SAMPA), in lower case."""
-    exact = {label: float(code) for code, label in enumerate(labels)}
-    folded = {label.casefold(): code for label, code in exact.items()}
+def _label_finder(labels: list[str]) -> Callable[[str], float]:
+    """Gives a label's index, or NaN. Letter case is ignored unless it tells labels apart, as in SAMPA."""
+    fold = str.casefold if len(set(map(str.casefold, labels))) == len(labels) else str.__str__
+    codes = {fold(label): float(code) for code, label in enumerate(labels)}
     silence = silence_among(labels)
-    silences = dict.fromkeys(SILENCES, exact[silence]) if silence else {}
-    return silences | (folded if len(folded) == len(exact) else {}) | exact
 
+    def code_of(label: str) -> float:
+        spellings = [label, label.removesuffix(".0")]  # a class number may be saved as 3.0
+        if re.fullmatch(r"(?i)[aeiou][a-z][012]", label):  # ARPAbet with a stress mark
+            spellings.append(label[:2])
+        if silence and label.casefold() in SILENCES:
+            spellings.append(silence)
+        return next((codes[fold(spelling)] for spelling in spellings if fold(spelling) in codes), np.nan)
 
-def _look_up(label: str, codes: dict[str, float]) -> float:
-    is_stressed_vowel = len(label) == 3 and label[0] in "AEIOUaeiou" and label[1].isalpha() and label[2] in "012"
-    plain = label[:2] if is_stressed_vowel else label.removesuffix(".0")  # ARPAbet's AH0; a class number saved as 3.0
-    spellings = (label, label.casefold(), plain, plain.casefold())
-    return next((codes[spelling] for spelling in spellings if spelling in codes), np.nan)
+    return code_of
 
 
 def _hold_last_value(values: Floats, lengths: Integers) -> None:

@@ -26,7 +26,7 @@ def read_trees(artifact: Artifact, schema: Schema) -> Trees:
         arrays = load_file(artifact.path / TREES)
         if "means_step" in arrays:
             arrays["means"] = _restore(arrays)
-        trees = Trees(*(np.require(arrays[name], _TYPES.get(name, "u4"), "CAW") for name in Trees._fields))
+        trees = Trees(*(np.require(arrays[name], _TYPES.get(name, "u4"), ["C", "A", "W"]) for name in Trees._fields))
         if not _is_sound(trees, schema):
             raise ValueError("its trees do not fit its settings")
     except (OSError, SafetensorError, LookupError, ValueError) as error:

@@ -34,9 +34,11 @@ def to_frames(
         raise InvalidInput(
             f"timed labels need a model whose one input is a label; this one reads {', '.join(schema.input_names)}"
         )
-    rate = frame_rate or schema.frame_rate
+    rate = schema.frame_rate if frame_rate is None else frame_rate
     if rate is None:
         raise InvalidInput("this model was trained without a frame rate, so timed labels need one to be given")
+    if not 0 < rate < math.inf:
+        raise InvalidInput(f"the frame rate must be a number above 0, not {rate:g}")
     if schema.frame_rate not in (None, rate):
         notes.append(
             Note("frame_rate", f"the model learned motion at {schema.frame_rate:g} frames a second, not {rate:g}")

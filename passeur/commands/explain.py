@@ -59,8 +59,8 @@ def importance(forest: "Forest", plot: Path | None) -> None:
 
     names = forest.schema.frame_columns
     offsets, shares = explain.importance(forest)
-    rows = [[name, 100 * row.sum(), *100 * row] for name, row in zip(names, shares, strict=True)]
-    rows = [*sorted(rows, key=lambda row: -row[1]), ["all", 100 * shares.sum(), *100 * shares.sum(axis=0)]]
+    ranked = [(names[column], shares[column]) for column in (-shares.sum(axis=1)).argsort()]
+    rows = [[name, 100 * row.sum(), *100 * row] for name, row in [*ranked, ("all", shares.sum(axis=0))]]
     click.echo(
         tabulate(rows, ["column", "all", *(f"t{offset:+}" for offset in offsets)], floatfmt=".1f", disable_numparse=[0])
     )

@@ -1,7 +1,7 @@
 """From a request's columns, labels or TextGrids to sequences."""
 
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -50,11 +50,18 @@ def _choose(columns: Columns, schema: Schema, where: str, notes: list[Note]) -> 
     if len({len(columns[name]) for name in chosen}) > 1:
         lengths = ", ".join(f"'{name}' has {len(columns[name])}" for name in chosen)
         raise InvalidInput(f"{where} needs a value in every column for each frame, but {lengths}")
-    if unused := [name for name in names if name not in chosen]:
-        is_numbered = "frame" in map(fold_name, unused)
-        order = "; frames are taken in the order given" if is_numbered else ""
-        notes.append(Note("unused_column", f"columns that the model does not read: {listing(unused)}{order}"))
+    unused = [name for name in names if name not in chosen]
+    if any(fold_name(name) == "frame" and not _counts_up(columns[name]) for name in unused):
+        raise InvalidInput(
+            f"{where} must give its frames in order and without gaps; an absent frame is a null in each column"
+        )
+    if unused:
+        notes.append(Note("unused_column", f"columns that the model does not read: {listing(unused)}"))
     return [columns[name] for name in chosen]
+
+
+def _counts_up(cells: list[Cell]) -> bool:
+    return all(isinstance(number, float) and following == number + 1 for number, following in pairwise(cells))
 
 
 def _convert(column: InputColumn, cells: list[Cell]) -> Column:

@@ -55,8 +55,8 @@ def make_examples(schema: Schema, frames: Floats, targets: Floats, weights: Floa
 def _choose_edges(values: Floats) -> Floats:
     """The thresholds that splits choose from, each halfway between two neighbouring values."""
     distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
-    halfway = distinct[:-1] + np.diff(distinct) / 2
-    halfway = np.where(halfway < distinct[1:], halfway, distinct[:-1])  # rounding must not merge the neighbours
+    middle = distinct[:-1] + np.diff(distinct) / 2
+    halfway: Floats = np.where(middle < distinct[1:], middle, distinct[:-1])  # never rounded up to the next
     if len(distinct) <= NUMBER_BINS:
         return halfway
     # Half by rank and half by value: quantiles alone would lump together the rare, large values of a tail.

@@ -34,10 +34,8 @@ class Pairs:
         return Pairs(self.inputs[frames], self.targets[frames], self.weights[frames], self.lengths[chosen])
 
     def repeated(self, times: int) -> "Pairs":
-        return Pairs(
-            *(np.concatenate([array] * times) for array in (self.inputs, self.targets, self.weights)),
-            np.tile(self.lengths, times),
-        )
+        inputs, targets, weights = (np.tile(array, (times, 1)) for array in (self.inputs, self.targets, self.weights))
+        return Pairs(inputs, targets, weights, np.tile(self.lengths, times))
 
 
 @dataclass(frozen=True)

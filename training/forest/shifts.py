@@ -37,7 +37,7 @@ def best_shifts(pairs: Pairs, predicted: Floats, carry: Doubles, max_shift: int)
 
     That prior lets a sequence move on little evidence where most are misaligned, and only on much where few are.
     """
-    candidates = np.arange(-max_shift, max_shift + 1)
+    candidates = range(-max_shift, max_shift + 1)
     fits = np.array([_log_likelihood(pairs.targets, predicted, pairs.lengths, shift, carry) for shift in candidates])
     likelihoods = np.exp(fits - fits.max(axis=0))  # [candidates, sequences]
     prior = 1 / (1 + np.abs(candidates) / 100)  # all but flat: a tie goes to the smaller shift
@@ -45,7 +45,7 @@ def best_shifts(pairs: Pairs, predicted: Floats, carry: Doubles, max_shift: int)
         posterior = likelihoods * prior[:, None]
         counts = (posterior / posterior.sum(axis=0)).sum(axis=1)
         prior = 1 + counts + counts[::-1]  # the same for late and early, or all sequences could drift together
-    return candidates[posterior.argmax(axis=0)]
+    return np.asarray(posterior.argmax(axis=0) - max_shift, dtype=np.int64)
 
 
 def realign(pairs: Pairs, shifts: Integers) -> Pairs:
@@ -88,5 +88,5 @@ def _log_likelihood(targets: Floats, predicted: Floats, lengths: Integers, shift
     errors = innovations(targets - predicted[frames], lengths, carry)  # a lasting error says nothing about timing
     squares = np.add.reduceat(np.nan_to_num(errors) ** 2, starts(lengths))
     known = np.add.reduceat(~np.isnan(errors), starts(lengths), dtype=np.int64)
-    by_column: Doubles = -EVIDENCE_PER_FRAME * known / 2 * np.log(squares + 1e-12)
-    return by_column.mean(axis=1)
+    fits: Doubles = np.mean(-EVIDENCE_PER_FRAME * known / 2 * np.log(squares + 1e-12), axis=1)
+    return fits

@@ -57,7 +57,7 @@ def grow_tree(schema: Schema, examples: Examples, options: ForestOptions, seed: 
         options.max_depth,
         seed,
     )
-    return _finish(Growth(*(array[:nodes] for array in growth)))
+    return _finish(Growth._make(array[:nodes] for array in growth))
 
 
 @kernel

@@ -11,10 +11,11 @@ from python_calamine import CalamineError, CalamineWorkbook
 
 from models.errors import InvalidInput
 from models.forest.names import find_column, fold_name, listing, require_columns
+from models.forest.tables.writing import unguard
 from models.textfiles import STANDARD_INPUT, read_lines
 
 WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
-SEPARATORS = ",;\t| "
+SEPARATORS = "\t;,| "  # of those that fit equally well, the first
 HEADER_WITHIN_ROWS = 100
 
 Row = tuple[int, list[str]]  # with its line number
@@ -60,15 +61,15 @@ def read_table(path: Path, expected: Sequence[str], sheet: str | None = None) ->
     return _tabulate(name, separator, header, [row for row in rows[start + 1 :] if row[1] != header])
 
 
-def _find_header(rows: Iterable[Row], patterns: list[str]) -> tuple[tuple[int, int], int]:
+def _find_header(rows: Iterable[Row], patterns: list[str]) -> tuple[tuple[int, bool], int]:
     """How good the best row is, and its index."""
 
-    def merit(cells: list[str]) -> tuple[int, int]:
+    def merit(cells: list[str]) -> tuple[int, bool]:
         names = {fold_name(cell) for cell in cells} - {""}
         matches = sum(pattern in names or any(fnmatchcase(name, pattern) for name in names) for pattern in patterns)
-        return matches, len(cells) if matches else int(len(cells) > 1)
+        return matches, len(cells) > 1
 
-    merits = [merit(cells) for _, cells in islice(rows, HEADER_WITHIN_ROWS)] or [(0, 0)]
+    merits = [merit(cells) for _, cells in islice(rows, HEADER_WITHIN_ROWS)] or [(0, False)]
     return max(merits), merits.index(max(merits))
 
 
@@ -108,10 +109,9 @@ def _read_sheet(path: Path, patterns: list[str], sheet: str | None) -> list[Row]
             names = [name for name in book.sheet_names if sheet is None or name.casefold() == sheet.casefold()]
             if not names:
                 raise InvalidInput(f"{path} has no sheet '{sheet}'; its sheets are: {listing(book.sheet_names)}")
-            grids = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names}
+            sheets = {name: _sheet_rows(book, name) for name in names}
     except CalamineError as error:
         raise InvalidInput(f"{path} cannot be read as a workbook: {error}") from error
-    sheets = {name: list(_filled(enumerate(([*map(_text, row)] for row in grid), 1))) for name, grid in grids.items()}
     matches = {name: _find_header(rows, patterns)[0][0] for name, rows in sheets.items()}
     best = [name for name in names if matches[name] == max(matches.values())]
     if len(best) > 1 and matches[best[0]]:
@@ -119,12 +119,17 @@ def _read_sheet(path: Path, patterns: list[str], sheet: str | None) -> list[Row]
     return sheets[best[0]]
 
 
+def _sheet_rows(book: CalamineWorkbook, name: str) -> list[Row]:
+    grid = book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+    return list(_filled(enumerate(([*map(_text, row)] for row in grid), 1)))
+
+
 def _text(cell: object) -> str:
     return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
 
 
 def _tabulate(name: str, separator: str, header: list[str], rows: list[Row]) -> Table:
-    header = [cell.strip() for cell in header]
+    header = [unguard(cell.strip()) for cell in header]
     width = max((index + 1 for index, cell in enumerate(header) if cell), default=0)
     for line, cells in rows:
         if len(cells) != width and (len(cells) < width or any(map(str.strip, cells[len(header) :]))):
@@ -134,5 +139,7 @@ def _tabulate(name: str, separator: str, header: list[str], rows: list[Row]) -> 
                 else ""
             )
             raise InvalidInput(f"{name}, line {line} has {len(cells)} cells, and the header has {width}{hint}")
-    columns = list(islice(zip(*(cells for _, cells in rows), strict=False), width)) if rows else [()] * width
+    columns: list[tuple[str, ...]] = (
+        list(islice(zip(*(cells for _, cells in rows), strict=False), width)) or [()] * width
+    )
     return Table(name, separator, header[:width], columns, [line for line, _ in rows])

@@ -17,6 +17,7 @@ from models.forest.tables.numbers import read_numbers
 from models.forest.tables.writing import csv_line, csv_rows, unguard
 
 LONGEST_FILLED_GAP = 10  # frames
+_SUMMARIES = ("total", "totals", "grand total", "sum", "mean", "average")
 
 
 @dataclass(frozen=True)
@@ -116,6 +117,8 @@ def read_sequence_names(table: Table, dialect: Dialect, notes: list[Note]) -> La
     cells = table.cells(column)
     if "" in cells:
         raise table.error(cells.index(""), f"'{table.header[column]}' is empty; every row needs its sequence")
+    if cells and cells[-1].casefold().rstrip(":") in _SUMMARIES and cells.count(cells[-1]) == 1:
+        raise table.error(-1, f"{cells[-1]!r} looks like a summary of the rows above, not a frame; remove it")
     return Labels.of(list(map(unguard, cells)))
 
 
@@ -150,7 +153,7 @@ def _in_frames(table: Table, steps: Integers, order: Integers, notes: list[Note]
     if (steps > 1).any():
         row = int(order[1:][(steps > 1).argmax()])
         long = int((steps > LONGEST_FILLED_GAP + 1).sum())
-        if long > max(np.count_nonzero(steps) // 2, 2):
+        if long > max(int((steps > 0).sum()) // 2, 2):
             raise table.error(row, "most frame numbers are far apart, like times; number the frames 0, 1, 2...")
         notes.append(
             Note(

@@ -1,6 +1,6 @@
 """Files for training and for prediction."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -36,6 +36,8 @@ def read_training(
     keys = {table.find(dialect.sequence_column), table.find(dialect.frame_column)}
     free = [column for column, name in enumerate(table.header) if name and column not in keys]
     given = _choose(table, inputs, free)
+    if not given:
+        raise InvalidInput("--inputs names no column")
     if not table.lines:
         raise InvalidInput(f"{table.name} has a header and no rows")
     others = [column for column in free if column not in given]
@@ -48,6 +50,7 @@ def read_training(
     frames = _read_frames(
         table, input_names + output_names, [table.header[column] for column in labelled], dialect, notes
     )
+    _note_letter_case({dialect.sequence_column: frames.names, **frames.sequences.columns}, notes)
     return frames, input_names, output_names
 
 
@@ -124,6 +127,17 @@ def _numeric(table: Table, columns: list[int], notes: list[Note]) -> list[int]:
     if not numeric:
         raise InvalidInput(f"{table.name} has no column of numbers to predict beside the inputs")
     return numeric
+
+
+def _note_letter_case(columns: dict[str, Column], notes: list[Note]) -> None:
+    """Case tells phonemes apart in some alphabets, and is a slip in others. Only the user knows which."""
+    for name, column in columns.items():
+        labels = column.names if isinstance(column, Labels) else []
+        spellings = Counter(map(str.casefold, labels))
+        if alike := sorted((label for label in labels if spellings[label.casefold()] > 1), key=str.casefold):
+            notes.append(
+                Note("letter_case", f"'{name}' has values that differ only in case, kept apart: {listing(alike)}")
+            )
 
 
 def _holds_labels(table: Table, column: int) -> bool:

@@ -1,6 +1,7 @@
 """`passeur train forest`."""
 
 import os
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
@@ -36,7 +37,7 @@ def _flag(field: object) -> str:
     return f"--{field}".replace("_", "-")
 
 
-def _columns(name: str, help: str, required: bool = False) -> Any:
+def _columns(name: str, help: str, required: bool = False) -> Callable[[Command], Command]:
     return click.option(name, multiple=True, required=required, metavar="COL,COL", callback=split_names, help=help)
 
 
