@@ -23,7 +23,7 @@ class Decoder(Protocol):
         """[N, V], exactly."""
 
     def best(self, hidden: Tensor, count: int) -> tuple[Tensor, Tensor]:
-        """Log-probabilities and ids [N, count] of the likeliest pieces. They only steer, so may be approximate."""
+        """Log-probabilities and ids [N, count] of the likeliest pieces, best first. They may be approximate."""
 
 
 class Ensemble:

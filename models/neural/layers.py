@@ -141,8 +141,8 @@ class PieceTable(nn.Module):
         if not self.weight.is_meta:  # drawing normals there imports half of PyTorch's compiler
             nn.init.normal_(self.weight, std=width**-0.5)
 
-    def embed(self, pieces: Tensor) -> Tensor:
-        return F.embedding(pieces, self.weight)  # [N] -> [N, D]
+    def embed(self, pieces: Tensor, gain: float = 1.0) -> Tensor:
+        return F.embedding(pieces, self.weight) * gain  # [N] -> [N, D]
 
     def logits(self, hidden: Tensor) -> Tensor:
         return F.linear(hidden, self.weight)  # [N, D] -> [N, V]

@@ -1,6 +1,7 @@
 """From neural artifacts to networks and translators."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import torch
 
@@ -11,7 +12,7 @@ from models.neural.forms import build_network
 from models.neural.graphs import CudaGraphRecorder, FixedShapeRunner
 from models.neural.network import Network
 from models.neural.preview import PREVIEW
-from models.neural.search import run_eagerly
+from models.neural.search import Runner, run_eagerly
 from models.neural.settings import NeuralSettings, Shape
 from models.neural.translator import NeuralTranslator
 from models.neural.vocabulary import PIECES, SOURCE_PIECES, Vocabulary
@@ -26,17 +27,25 @@ def load(artifacts: Sequence[Artifact], runtime: Runtime) -> NeuralTranslator:
             raise Unsupported(f"'{first.name}' and '{other.name}' have different vocabularies, so form no ensemble")
     networks = [load_network(artifact, runtime) for artifact in artifacts]
     has_shortcuts = runtime.precision == "int8" and not others and PREVIEW in first.manifest.checksums
-    on_gpu = runtime.device != "cpu"
-    if on_gpu:
-        torch.backends.cuda.enable_cudnn_sdp(False)  # it builds a plan for every new shape
     return NeuralTranslator(
         networks,
         *load_vocabularies(first),
         beam_size=first.settings(NeuralSettings).beam_size,
         device=runtime.device,
-        run=FixedShapeRunner(CudaGraphRecorder(runtime.device)) if on_gpu else run_eagerly,
+        run=_runner(runtime),
         shortcuts=_load_shortcuts(first, networks[0]) if has_shortcuts else None,
     )
+
+
+def _runner(runtime: Runtime) -> Runner:
+    if runtime.precision == "int8":
+        from models.neural.int8.pruning import prune
+
+        return partial(run_eagerly, prune=prune)
+    if runtime.device == "cpu":
+        return run_eagerly
+    torch.backends.cuda.enable_cudnn_sdp(False)  # it builds a plan for every new shape
+    return FixedShapeRunner(CudaGraphRecorder(runtime.device))
 
 
 def _load_shortcuts(artifact: Artifact, network: Network) -> dict[str, Decoder]:

@@ -67,7 +67,7 @@ class ResidualNetwork(Network):
         self.table = PieceTable(shape.vocabulary, shape.width)  # source, target and output
         self.encoder = nn.ModuleList(EncoderBlock(shape, dropout) for _ in range(shape.encoder_layers))
         self.blocks = [DecoderBlock(shape, dropout) for _ in range(shape.decoder_layers)]
-        self.decoder = nn.ModuleList(self.blocks)
+        self.decoder = nn.ModuleList(self.blocks)  # registers them; the list is quicker to walk
         self.encoder_norm, self.decoder_norm = nn.LayerNorm(shape.width), nn.LayerNorm(shape.width)
         self.width, self.dropout = shape.width, dropout
 
@@ -98,7 +98,7 @@ class ResidualNetwork(Network):
         return self._decode(previous.pieces, self.start(source), previous.layout)[0]
 
     def _embed(self, pieces: Tensor) -> Tensor:
-        x: Tensor = self.table.embed(pieces) * self.width**0.5
+        x = self.table.embed(pieces, self.width**0.5)
         return torch.dropout(x, self.dropout, True) if self.training else x
 
     def _decode(self, previous: Tensor, state: State, targets: Layout | None) -> tuple[Tensor, tuple[Tensor, ...]]:

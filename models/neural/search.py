@@ -27,10 +27,7 @@ class Beams(NamedTuple):
     origins: Tensor  # [B, K], which of the last step's candidates it is
     wanted: Tensor  # [B], how many more hypotheses must end
     steps_left: Tensor  # [B]
-
-    @property
-    def done(self) -> Tensor:
-        return torch.minimum(self.wanted, self.steps_left) <= 0  # [B]
+    done: Tensor  # [B], once either of those is used up
 
 
 class Record(NamedTuple):
@@ -65,25 +62,38 @@ def begin(state: State, first_piece: int, beam_size: int, max_lengths: Tensor) -
         origins=torch.zeros(shape, dtype=torch.int64, device=device),
         wanted=torch.full_like(max_lengths, beam_size),
         steps_left=max_lengths,
+        done=max_lengths <= 0,
     )
 
 
-def advance(decoder: Decoder, beams: Beams) -> tuple[Beams, Record]:
-    """One step. A sentence that is done keeps its rows, and `backtrack` ignores what they find."""
+def prune(beams: Beams, log_probs: Tensor, pieces: Tensor) -> tuple[Beams, Record, Tensor]:
+    """Top-k over the extensions [N, K + 1]. Gives the new beams, still with the old state, and their rows in it."""
     sentences, beam_size = beams.totals.shape
-    hidden, state = decoder.step(beams.previous.view(-1), beams.state)
-    log_probs, pieces = decoder.best(hidden, beam_size + 1)  # [B * K, K + 1]: at most one of them is END
     totals, chosen = (beams.totals.view(-1, 1) + log_probs).view(sentences, -1).topk(2 * beam_size)  # [B, 2K]
     pieces, slots = pieces.view(sentences, -1).gather(1, chosen), chosen // pieces.shape[1]
     record = Record(totals, pieces, beams.origins.gather(1, slots))
 
     ends = pieces == END
-    wanted = beams.wanted - (ends & (totals > -math.inf))[:, :beam_size].sum(1)
+    wanted, steps_left = beams.wanted - (ends & (totals > -math.inf))[:, :beam_size].sum(1), beams.steps_left - 1
     totals, origins = totals.masked_fill(ends, -math.inf).topk(beam_size)  # [B, K]
-    if beam_size > 1:
-        first_rows = torch.arange(0, sentences * beam_size, beam_size, device=slots.device)
-        state = state.reorder((slots.gather(1, origins) + first_rows[:, None]).view(-1))
-    return Beams(state, pieces.gather(1, origins), totals, origins, wanted, beams.steps_left - 1), record
+    rows = slots.gather(1, origins) + torch.arange(0, sentences * beam_size, beam_size, device=slots.device)[:, None]
+    done = torch.minimum(wanted, steps_left) <= 0
+    return (
+        Beams(beams.state, pieces.gather(1, origins), totals, origins, wanted, steps_left, done),
+        record,
+        rows.view(-1),
+    )
+
+
+Prune = Callable[[Beams, Tensor, Tensor], tuple[Beams, Record, Tensor]]
+
+
+def advance(decoder: Decoder, beams: Beams, prune: Prune = prune) -> tuple[Beams, Record]:
+    """One step. A sentence that is done keeps its rows, and `backtrack` ignores what they find."""
+    beam_size = beams.totals.shape[1]
+    hidden, state = decoder.step(beams.previous.view(-1), beams.state)
+    beams, record, rows = prune(beams, *decoder.best(hidden, beam_size + 1))  # at most one of the K + 1 is END
+    return Beams(state.reorder(rows) if beam_size > 1 else state, *beams[1:]), record
 
 
 def drop_finished(beams: Beams) -> tuple[Beams, Tensor]:
@@ -93,15 +103,17 @@ def drop_finished(beams: Beams) -> tuple[Beams, Tensor]:
     return Beams(beams.state.select(rows.view(-1)), *(part[kept] for part in beams[1:])), kept
 
 
-def run_eagerly(decoder: Decoder, beams: Beams) -> Iterator[Stretch]:
+def run_eagerly(decoder: Decoder, beams: Beams, prune: Prune = prune) -> Iterator[Stretch]:
     """Step until all are done, dropping each sentence as it finishes."""
     sentences = torch.arange(len(beams.totals))
-    while len(sentences):
+    while True:
         records = []
         while not any(beams.done.tolist()):
-            beams, record = advance(decoder, beams)
+            beams, record = advance(decoder, beams, prune)
             records.append(record)
         yield Stretch(sentences, Record(*map(torch.stack, zip(*records, strict=True))))
+        if all(beams.done.tolist()):
+            return
         beams, kept = drop_finished(beams)
         sentences = sentences[kept.cpu()]
 

@@ -1,16 +1,15 @@
 """Attention, fused: each row reads its own sentence up to its own length, so padding costs and changes nothing."""
 
 import numpy as np
-import torch
 import torch.nn.functional as F
 from numpy.typing import NDArray
 from torch import Tensor
 
 from models.neural.batch import Layout
 from models.neural.int8.arithmetic import exp, f32, larger, tanh
+from models.neural.int8.arrays import as_array, as_tensor
 from models.neural.int8.format import Floats
 from models.neural.int8.product import kernel
-from models.neural.int8.projection import as_array
 from models.neural.int8.vectors import short_dot, short_mix
 from models.neural.layers import AdditiveAttention, DotAttention, Memory
 from models.neural.weights import Weights
@@ -27,11 +26,9 @@ class FusedDotAttention(DotAttention):
         return Memory.of(self._widen(keys.bfloat16()), self._widen(values.bfloat16()), source)
 
     def forward(self, queries: Tensor, rows: Layout, memory: Memory) -> Tensor:
-        keys, values = (part.view(torch.uint16).numpy() for part in memory[:2])
-        width, arrays = queries.shape[1] // self.heads, (rows.owner.numpy(), keys, values, memory.is_real.numpy())
-        return self._narrow(
-            torch.from_numpy(_attend_by_dot(as_array(self._widen(queries)), *arrays, self.heads, width)), width
-        )
+        width, padded = queries.shape[1] // self.heads, as_array(self._widen(queries))
+        context = _attend_by_dot(padded, as_array(rows.owner), *map(as_array, memory), self.heads, width)
+        return self._narrow(as_tensor(context), width)
 
     def weights(self, queries: Tensor, rows: Layout, memory: Memory) -> Tensor:
         keys = self._narrow(memory.keys, queries.shape[1] // self.heads).float()
@@ -50,8 +47,8 @@ class FusedAdditiveAttention(AdditiveAttention):
         super().__init__(len(plain.v))
 
     def forward(self, queries: Tensor, rows: Layout, memory: Memory) -> Tensor:
-        arrays = as_array(memory.keys), as_array(memory.values), memory.is_real.numpy(), self.v.detach().numpy()
-        return torch.from_numpy(_attend_by_sum(as_array(queries), rows.owner.numpy(), *arrays))
+        arrays = map(as_array, (queries, rows.owner, *memory, self.v.detach()))
+        return as_tensor(_attend_by_sum(*arrays))
 
 
 @kernel

@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
-import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from models.neural.int8.arithmetic import LOWEST, f32, larger, tanh
+from models.neural.int8.arrays import as_array, as_tensor
 from models.neural.int8.format import ACTIVATION_NORM, BLOCK, Floats
 from models.neural.int8.product import ROWS_AT_ONCE, Matrix, Workspace, kernel, multiply, workspace
 from models.neural.int8.vectors import short_dot
@@ -41,16 +41,20 @@ class Int8Projection:
 
     def __call__(self, x: Tensor, residual: Tensor | None = None) -> Tensor:
         added = NO_RESIDUAL if residual is None else as_array(residual)
-        return torch.from_numpy(self.project(as_array(x), *self.norm, *self.matrix, self.activation, added))
+        return as_tensor(self.project(as_array(x), *self.norm, *self.matrix, self.activation, added))
+
+
+class FusedLayerNorm:
+    def __init__(self, plain: nn.LayerNorm, weights: Weights) -> None:
+        self.norm = Norm(weights.floats("weight"), weights.floats("bias"))
+
+    def __call__(self, x: Tensor) -> Tensor:
+        return as_tensor(_normalise_rows(as_array(x), *self.norm))
 
 
 def apply(matrix: Matrix, x: Floats) -> Floats:
     """`W x + b` alone."""
     return matrix.runnable(project)(x, *NO_NORM, *matrix, NONE, NO_RESIDUAL)
-
-
-def as_array(x: Tensor) -> Floats:
-    return x.contiguous().numpy()
 
 
 @kernel
@@ -83,6 +87,14 @@ def _quantise_rows(x: Floats, gain: Floats, shift: Floats, normed: Floats, room:
             quantise(normed, room, row)
         else:
             quantise(x[row], room, row)
+
+
+@kernel
+def _normalise_rows(x: Floats, gain: Floats, shift: Floats) -> Floats:
+    y = np.empty_like(x)
+    for row in range(len(x)):
+        _layer_norm(x[row], gain, shift, y[row])
+    return y
 
 
 @kernel

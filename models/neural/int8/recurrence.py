@@ -3,20 +3,21 @@
 from functools import cached_property
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
 from models.neural.batch import Layout
 from models.neural.int8.arithmetic import LOWEST, f32, sigmoid, tanh
+from models.neural.int8.arrays import as_array, as_tensor
 from models.neural.int8.format import Floats
 from models.neural.int8.product import ROWS_AT_ONCE, Matrix, Workspace, kernel, multiply, workspace
-from models.neural.int8.projection import NO_RESIDUAL, NONE, Norm, as_array, project, quantise, rescale
+from models.neural.int8.projection import NO_RESIDUAL, NONE, Norm, project, quantise, rescale
 from models.neural.layers import Recurrence
 from models.neural.weights import Weights
 
 Indices = NDArray[np.int64]
 REMEMBERED_PIECES = 2048  # ids go by frequency, so these make up three quarters of a text
+ONE_STEP_EACH = np.empty(0, np.int64)
 
 
 class InputProduct:
@@ -25,7 +26,7 @@ class InputProduct:
 
     def __init__(self, norm: Norm, matrix: Matrix) -> None:
         self.norm, self.matrix, self.project = norm, matrix, matrix.runnable(project)
-        self.is_known = np.zeros(REMEMBERED_PIECES + 1, np.bool_)  # the last slot stands for all the others
+        self.is_known = np.zeros(REMEMBERED_PIECES, np.bool_)
 
     @cached_property
     def known(self) -> Floats:
@@ -34,13 +35,41 @@ class InputProduct:
     def __call__(self, x: Floats, pieces: Tensor | None = None) -> Floats:
         if pieces is None:
             return self.project(x, *self.norm, *self.matrix, NONE, NO_RESIDUAL)
-        slots = np.minimum(pieces.numpy(), REMEMBERED_PIECES)
-        gates, (new,) = self.known.take(slots, 0), (~self.is_known[slots]).nonzero()
+        gates, new = _recall(as_array(pieces), self.known, self.is_known)
         if len(new):
-            gates[new] = self(x[new])
-            learnt = new[slots[new] < REMEMBERED_PIECES]
-            self.known[slots[learnt]], self.is_known[slots[learnt]] = gates[learnt], True
+            _learn(self(x.take(new, 0)), new, as_array(pieces), gates, self.known, self.is_known)
         return gates
+
+
+@kernel
+def _recall(pieces: Indices, known: Floats, is_known: NDArray[np.bool_]) -> tuple[Floats, Indices]:
+    """The gates, and which of their rows are yet to be computed."""
+    gates, new, count = np.empty((len(pieces), known.shape[1]), np.float32), np.empty_like(pieces), 0
+    for row, piece in enumerate(pieces):
+        if piece < len(known) and is_known[piece]:
+            _copy(known[piece], gates[row])
+        else:
+            new[count] = row
+            count += 1
+    return gates, new[:count]
+
+
+@kernel
+def _learn(
+    computed: Floats, rows: Indices, pieces: Indices, gates: Floats, known: Floats, is_known: NDArray[np.bool_]
+) -> None:
+    for at, row in enumerate(rows):
+        _copy(computed[at], gates[row])
+        if pieces[row] < len(known):
+            _copy(computed[at], known[pieces[row]])
+            is_known[pieces[row]] = True
+
+
+@kernel
+def _copy(source: Floats, out: Floats) -> None:
+    """Assigning to a slice is not vectorised, and takes seconds to compile."""
+    for i in range(len(source)):
+        out[i] = source[i]
 
 
 class Int8Recurrence:
@@ -62,12 +91,12 @@ class Int8Recurrence:
         self, x: Tensor, state: Tensor, targets: Layout | None = None, pieces: Tensor | None = None
     ) -> tuple[Tensor, Tensor]:
         inputs, before = as_array(x), as_array(state)
-        lengths = np.array([1] * len(inputs)) if targets is None else targets.lengths.numpy()
+        lengths = ONE_STEP_EACH if targets is None else as_array(targets.lengths)
         outputs, after = np.empty((len(inputs), len(self.directions) * self.cells), np.float32), []
         for direction, (from_input, from_state) in enumerate(self.directions):
             gates = from_input(inputs, pieces)  # [T, 4H], or 3H for a GRU
             after.append(self.recur(gates, lengths, before, self.cells, *from_state, direction, outputs))
-        return torch.from_numpy(outputs), torch.from_numpy(after[0])
+        return as_tensor(outputs), as_tensor(after[0])
 
 
 @kernel
@@ -83,6 +112,8 @@ def recur(
     outputs: Floats,
 ) -> Floats:
     """Run each sentence's steps forwards (direction 0) or backwards (1). Fills `outputs`; returns the last states."""
+    if not len(lengths):  # ONE_STEP_EACH
+        lengths = np.ones(len(before), np.int64)
     states, ends = before.copy(), np.cumsum(lengths)
     room = workspace(min(len(lengths), ROWS_AT_ONCE), cells, len(scales))
     for first in range(0, len(lengths), ROWS_AT_ONCE):
@@ -139,8 +170,7 @@ def _update(
                 _lstm_cell(gates[at], from_state, h, states[sentence, cells:])
             else:
                 _gru_cell(gates[at], from_state, h)
-            for j in range(cells):
-                out[j] = h[j]
+            _copy(h, out)
             row += 1
 
 

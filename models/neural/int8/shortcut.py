@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from models.neural.int8.arithmetic import LOWEST, exp, f32, larger
+from models.neural.int8.arrays import as_array, as_tensor
 from models.neural.int8.format import Floats, Quantised
 from models.neural.int8.product import MAX_ROWS, Matrix, Workspace, kernel, multiply, workspace
-from models.neural.int8.projection import apply, as_array, quantise
+from models.neural.int8.projection import apply, quantise
 from models.neural.int8.table import Int8PieceTable
 from models.neural.network import Network
 from models.neural.weights import Weights
@@ -52,7 +53,7 @@ class Shortcut:
         log_probs, pieces = self._best(
             vectors, apply(self.down, vectors), *self.up, *self.table.rows, candidates, count
         )
-        return torch.from_numpy(log_probs), torch.from_numpy(pieces)
+        return as_tensor(log_probs), as_tensor(pieces)
 
 
 @kernel

@@ -6,7 +6,7 @@ from typing import Any
 from torch import nn
 
 from models.neural.int8.attention import FusedAdditiveAttention, FusedDotAttention
-from models.neural.int8.projection import Int8Projection
+from models.neural.int8.projection import FusedLayerNorm, Int8Projection
 from models.neural.int8.recurrence import Int8Recurrence
 from models.neural.int8.table import Int8PieceTable
 from models.neural.layers import AdditiveAttention, DotAttention, PieceTable, Projection, Recurrence
@@ -14,6 +14,7 @@ from models.neural.weights import Weights
 
 TWINS: dict[type[nn.Module], Callable[[Any, Weights], object]] = {
     Projection: Int8Projection,
+    nn.LayerNorm: FusedLayerNorm,
     Recurrence: Int8Recurrence,
     DotAttention: FusedDotAttention,
     AdditiveAttention: FusedAdditiveAttention,

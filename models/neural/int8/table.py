@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from models.neural.int8.arithmetic import f32
+from models.neural.int8.arrays import as_array, as_tensor
 from models.neural.int8.format import Floats
 from models.neural.int8.product import Matrix, kernel
-from models.neural.int8.projection import apply, as_array
+from models.neural.int8.projection import apply
 from models.neural.layers import PieceTable
 from models.neural.weights import Weights
 
@@ -25,17 +26,17 @@ class Int8PieceTable(PieceTable):
         """Packed on first use: an embedding never needs it, nor does a search that has a preview."""
         return Matrix.of(self.rows)
 
-    def embed(self, pieces: Tensor) -> Tensor:
-        return torch.from_numpy(_embed(pieces.numpy(), *self.rows))
+    def embed(self, pieces: Tensor, gain: float = 1.0) -> Tensor:
+        return as_tensor(_embed(as_array(pieces), *self.rows, gain))
 
     def logits(self, hidden: Tensor) -> Tensor:
-        return torch.from_numpy(apply(self._matrix, as_array(hidden)))
+        return as_tensor(apply(self._matrix, as_array(hidden)))
 
 
 @kernel
-def _embed(pieces: NDArray[np.int64], values: NDArray[np.int8], scales: Floats) -> Floats:
+def _embed(pieces: NDArray[np.int64], values: NDArray[np.int8], scales: Floats, gain: float) -> Floats:
     out = np.empty((len(pieces), values.shape[1]), np.float32)
     for row, piece in enumerate(pieces):
         for i in range(values.shape[1]):
-            out[row, i] = f32(values[piece, i]) * scales[piece]
+            out[row, i] = f32(values[piece, i]) * scales[piece] * f32(gain)
     return out

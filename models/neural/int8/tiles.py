@@ -15,10 +15,12 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
+from models.neural.int8.arena import Arena
 from models.neural.int8.format import BLOCK
 from models.neural.int8.vectors import arrays_at, broadcast
 
 MAX_ROWS = 6
+_ARENA = Arena()
 _BYTE, _SHORT, _INT = ir.IntType(8), ir.IntType(16), ir.IntType(32)
 
 
@@ -68,7 +70,7 @@ def pack(values: NDArray[np.int8], instructions: Instructions) -> NDArray[np.int
     columns, groups = instructions.columns, (BLOCK if instructions.narrow else values.shape[1]) // 4
     values = np.pad(values, ((0, -len(values) % columns), (0, 0)))
     panels, spans = len(values) // columns, values.shape[1] // (4 * groups)
-    packed = _aligned((panels, spans, 1 + groups, columns))
+    packed = _ARENA.empty((panels, spans, 1 + groups, columns))
     packed[:, :, 1:] = values.view(np.int32).reshape(panels, columns, spans, groups).transpose(0, 2, 3, 1)
 
     sums = packed[:, :, 1:].view(np.int8).sum(2, dtype=np.int16 if instructions.narrow else np.int32)
@@ -77,14 +79,6 @@ def pack(values: NDArray[np.int8], instructions: Instructions) -> NDArray[np.int
     else:
         packed[:, :, 0] = -128 * sums.reshape(panels, spans, columns, 4).sum(3)
     return packed
-
-
-def _aligned(shape: tuple[int, ...]) -> NDArray[np.int32]:
-    """A load that crosses a cache line costs two."""
-    size = int(np.prod(shape))
-    room = np.empty(size + 16, np.int32)
-    start = -room.ctypes.data % 64 // 4
-    return room[start : start + size].reshape(shape)
 
 
 def tile_for(instructions: Instructions) -> Any:

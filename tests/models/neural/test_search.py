@@ -1,12 +1,14 @@
 import itertools
 import math
 import random
+from functools import partial
 
 import pytest
 import torch
 
 from models.neural.batch import Batch, Layout
 from models.neural.graphs import FixedShapeRunner, bucket
+from models.neural.int8 import pruning
 from models.neural.layers import top_pieces
 from models.neural.network import State
 from models.neural.scoring import score_candidates
@@ -14,7 +16,11 @@ from models.neural.search import beam_search, run_eagerly
 from models.neural.vocabulary import END
 
 FIRST = 0
-RUNNERS = {"eager": lambda: run_eagerly, "fixed shapes": lambda: FixedShapeRunner(record=lambda steps: steps)}
+RUNNERS = {
+    "eager": lambda: run_eagerly,
+    "fused top-k": lambda: partial(run_eagerly, prune=pruning.prune),
+    "fixed shapes": lambda: FixedShapeRunner(record=lambda steps: steps),
+}
 
 
 class ToyDecoder:

@@ -66,6 +66,12 @@ def test_recurrence(cell):
         assert_near(actual, expected)
 
 
+def test_layer_norm():
+    plain, x = torch.nn.LayerNorm(75), 3 + torch.randn(9, 75)
+    plain.weight.normal_(), plain.bias.normal_()
+    assert_near(twin_of(plain)(x), plain(x), 1e-5)
+
+
 def test_remembered_products_are_the_computed_ones():
     twin, embeddings, state = twin_of(Recurrence(40, 50)), torch.randn(5000, 40), torch.randn(6, 100)
     for pieces in torch.tensor([[1, 1, 2047, 2048, 4000, 7], [7, 4001, 2048, 2047, 8, 1]]):
@@ -89,7 +95,7 @@ def test_attention(kind, width):
 def test_piece_table():
     plain, pieces, hidden = PieceTable(333, 72), torch.tensor([0, 332, 7, 7]), torch.randn(9, 72)
     twin = twin_of(plain)
-    assert_near(twin.embed(pieces), plain.embed(pieces))
+    assert_near(twin.embed(pieces, 3.0), plain.embed(pieces, 3.0))
     assert_near(twin.logits(hidden), plain.logits(hidden))
 
 
