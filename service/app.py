@@ -6,20 +6,16 @@ import pkgutil
 from typing import Any
 
 from fastapi import FastAPI, Request, Response
-from fastapi.exceptions import RequestValidationError
 from fastapi.openapi.docs import get_swagger_ui_html
-from starlette.exceptions import HTTPException
 from starlette.middleware.cors import CORSMiddleware
 from starlette.staticfiles import StaticFiles
 
-from models.errors import PasseurError
 from service import routes
 from service.context import Context
-from service.http.errors import API_PREFIX, error_response
+from service.http.direct import DirectRoutes
+from service.http.errors import ANSWERABLE, API_PREFIX, error_response
 from service.http.gate import Gate
 from service.http.observer import Observer
-
-_BUSIEST_ROUTES = "translate"
 
 
 def create_app(context: Context) -> FastAPI:
@@ -34,14 +30,16 @@ def create_app(context: Context) -> FastAPI:
         telemetry={"tracing": False, "metrics": False, "logs": False},  # it would export validation errors, with text
     )
     app.state.context = context
-    names = [module.name for module in pkgutil.iter_modules(routes.__path__)]
-    for name in sorted(names, key=lambda name: name != _BUSIEST_ROUTES):  # routes are tried in order
-        app.include_router(importlib.import_module(f"{routes.__name__}.{name}").router)
+    modules = [module.name for module in pkgutil.iter_modules(routes.__path__)][::-1]  # /docs then opens on translate
+    routers = [importlib.import_module(f"{routes.__name__}.{name}").router for name in modules]
+    for router in routers:
+        app.include_router(router)
     app.add_route("/docs", _docs, include_in_schema=False)
     app.mount("/swagger", StaticFiles(packages=[("fastapi_swagger", "resources")]))
-    for kind in (PasseurError, RequestValidationError, HTTPException):
+    for kind in ANSWERABLE:
         app.add_exception_handler(kind, _answer_error)
 
+    app.add_middleware(DirectRoutes, [route for router in routers for route in router.routes])
     app.add_middleware(Gate, context)
     if origins := context.settings.access.cors_origins:
         app.add_middleware(

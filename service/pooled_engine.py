@@ -16,7 +16,7 @@ from service.settings import MEGABYTE, PoolSettings
 from service.storage.cache import TranslationCache
 from service.storage.store import Store
 from service.workers import operations
-from service.workers.messages import Loader, Operation, Setup
+from service.workers.messages import Loader, Operation, Setup, refer_to
 from service.workers.pool import Pool
 from service.workers.sizing import model_memory_bytes, usable_workers
 
@@ -26,7 +26,7 @@ Item = TypeVar("Item")
 _SERVER_BATCH_TOKENS, _COMMAND_BATCH_TOKENS, _GPU_BATCH_TOKENS = 768, 2048, 65536
 _CHARACTERS_PER_TOKEN = 4
 # A book is queued a few slices at a time, so that no step of it holds up the event loop.
-_SLICE_ITEMS, _SLICES_AT_ONCE = 2048, 4
+_SLICE_ITEMS, _SLICES_AT_ONCE, _SLICE_PAUSE_SECONDS = 2048, 4, 0.002
 
 
 class PooledEngine:
@@ -94,7 +94,7 @@ async def _perform(
     run: Callable[[Operation, Sequence[Item]], Awaitable[list[Result]]],
 ) -> list[Result]:
     key = " ".join([*(model.digest for model in models), function.__name__, repr(argument)])
-    operation = Operation(key, models, function, argument)
+    operation = Operation(key, refer_to(models), function, argument)
     try:
         if len(items) <= _SLICE_ITEMS:
             return await run(operation, items) if items else []
@@ -108,11 +108,12 @@ async def _perform(
 
 
 async def _in_slices(items: Sequence[Item], run: Callable[[Sequence[Item]], Awaitable[list[Result]]]) -> list[Result]:
-    room = asyncio.Semaphore(_SLICES_AT_ONCE)
+    room, turn = asyncio.Semaphore(_SLICES_AT_ONCE), asyncio.Lock()
 
     async def run_slice(start: int) -> list[Result]:
         async with room:
-            await asyncio.sleep(0)  # cached slices never wait, and would run as one
+            async with turn:  # other requests get the event loop between one slice's start and the next
+                await asyncio.sleep(_SLICE_PAUSE_SECONDS)
             return await run(items[start : start + _SLICE_ITEMS])
 
     slices = [asyncio.create_task(run_slice(start)) for start in range(0, len(items), _SLICE_ITEMS)]

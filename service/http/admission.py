@@ -1,6 +1,7 @@
 """The bound on the queue. A request is admitted before its route runs, so it is served whole or not at all."""
 
 import asyncio
+import gc
 from collections.abc import AsyncIterator
 
 from service import metrics
@@ -10,6 +11,7 @@ from service.settings import QueueSettings
 _SMALL_BYTES = 8 * 1024  # a request this small takes no bytes from a budget, so that documents cannot lock it out
 _LARGEST_BODIES_OUTSIDE = 4  # the room for bodies that are still arriving, or wait to be admitted
 _RETRY_SECONDS = 2
+_GC_THRESHOLDS, _RARE_FULL_COLLECTIONS = gc.get_threshold(), 2000
 
 
 class Admission:
@@ -43,7 +45,7 @@ class Admission:
 
     def leave(self, size: int) -> None:
         self._requests -= 1
-        self._bytes -= _weight(size)
+        self._add_bytes(-_weight(size))
         for turn, waiting_size in list(self._waiting.items()):
             if self._requests >= self._settings.queue_requests:
                 break
@@ -72,8 +74,15 @@ class Admission:
         if too_large or self._requests >= self._settings.queue_requests:
             return False
         self._requests += 1
-        self._bytes += weight
+        self._add_bytes(weight)
         return True
+
+    def _add_bytes(self, weight: int) -> None:
+        """A full garbage collection walks every sentence of every book in progress, and stops the event loop for
+        hundreds of milliseconds. So it is all but put off until the large requests are over."""
+        if weight:
+            self._bytes += weight
+            gc.set_threshold(*_GC_THRESHOLDS[:2], _RARE_FULL_COLLECTIONS if self._bytes else _GC_THRESHOLDS[2])
 
 
 def _weight(size: int) -> int:

@@ -13,6 +13,7 @@ from models import errors as domain
 from service import errors as serving
 
 API_PREFIX = "/v1/"
+ANSWERABLE = (domain.PasseurError, RequestValidationError, HTTPException)  # any other exception is a bug
 _PROBLEMS_SHOWN = 5
 _LONGEST_MESSAGE = 2000  # a message may quote its input
 

@@ -48,20 +48,18 @@ class Gate:
         check = self._context.settings.limits.check
         if (declared := connection.headers.get("content-length", "")).isdigit():
             check("max_body_bytes", int(declared), "bytes in the body")
-        size = 0
-        while True:
-            try:
-                async with asyncio.timeout(_UPLOAD_PAUSE_SECONDS):
-                    message = await receive()
-            except TimeoutError:
-                raise InvalidInput(f"the body stopped coming for {_UPLOAD_PAUSE_SECONDS} seconds") from None
-            if message["type"] != "http.request":
-                raise ClientDisconnect
+        message, size = await receive(), 0
+        while message["type"] == "http.request":
             size += len(chunk := message.get("body", b""))
             check("max_body_bytes", size, "bytes in the body")
             yield chunk
             if not message.get("more_body"):
                 return
+            try:
+                message = await asyncio.wait_for(receive(), _UPLOAD_PAUSE_SECONDS)
+            except TimeoutError:
+                raise InvalidInput(f"the body stopped coming for {_UPLOAD_PAUSE_SECONDS} seconds") from None
+        raise ClientDisconnect
 
     async def _run_while_connected(self, scope: Scope, body: bytes, receive: Receive, send: Send) -> None:
         """Cancel the route, and so its queued work, if the client goes away."""

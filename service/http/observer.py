@@ -1,5 +1,6 @@
 """Gives each request an id, a line in the log and a place in the metrics, and answers for our own bugs."""
 
+import asyncio
 import logging
 import os
 import re
@@ -14,6 +15,7 @@ from service.http.errors import error_response
 _HEADER = b"x-request-id"
 _ACCEPTABLE_ID = re.compile(rb"[\w.-]{1,64}")
 _CLIENT_LEFT = 499  # nginx's status for it
+_RECORD_AFTER_SECONDS = 0.005  # a local client, and its next request, would otherwise wait for the log
 _PROBES = {"/health", "/ready", "/metrics"}
 
 logger = logging.getLogger("passeur.request")
@@ -45,7 +47,8 @@ class Observer:
             if not status:
                 await error_response(scope, error)(scope, receive, send_with_id)
         finally:
-            _record(scope, status, time.perf_counter() - start)
+            loop = asyncio.get_running_loop()
+            loop.call_later(_RECORD_AFTER_SECONDS, _record, scope, status, time.perf_counter() - start)
 
 
 def _request_id(scope: Scope) -> bytes:

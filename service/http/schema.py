@@ -1,14 +1,13 @@
-"""The base of /v1's requests, and the router that reads them."""
+"""The base of /v1's requests, how they are read, and their routers."""
 
 import asyncio
 import json
 import sys
-from collections.abc import Callable, Coroutine
-from typing import Annotated, Any, TypeVar
+from collections.abc import Callable
+from typing import Annotated, TypeVar
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter
 from fastapi.exceptions import RequestValidationError
-from fastapi.routing import APIRoute
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from models.errors import InvalidInput
@@ -35,37 +34,7 @@ class Schema(BaseModel):
 
 def api_router(tag: str) -> APIRouter:
     """A router for routes under /v1. Their paths are written in full."""
-    return APIRouter(
-        tags=[tag],
-        route_class=_SchemaRoute,
-        responses={"4XX": {"model": ErrorBody}, "5XX": {"model": ErrorBody}},
-    )
-
-
-class _SchemaRoute(APIRoute):
-    """Reads its body with `parse_body`, where FastAPI would hold up the event loop."""
-
-    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        handle = super().get_route_handler()
-        schema = self.body_field.field_info.annotation if self.body_field else None
-        if not (isinstance(schema, type) and issubclass(schema, Schema)):
-            return handle
-
-        async def handle_parsed(request: Request) -> Response:
-            if "json" not in request.headers.get("content-type", "").lower():
-                raise InvalidInput("the body must be JSON, sent with the header Content-Type: application/json")
-            parsed = _ParsedRequest(request.scope, request.receive)
-            parsed.content = await parse_body(schema, await parsed.body())
-            return await handle(parsed)
-
-        return handle_parsed
-
-
-class _ParsedRequest(Request):
-    content: Schema
-
-    async def json(self) -> Schema:
-        return self.content
+    return APIRouter(tags=[tag], responses={"4XX": {"model": ErrorBody}, "5XX": {"model": ErrorBody}})
 
 
 async def parse_body(schema: type[Parsed], body: bytes) -> Parsed:

@@ -4,7 +4,7 @@ import pickle
 import struct
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from models.artifact import Artifact
 from models.errors import PasseurError
@@ -25,12 +25,18 @@ class Setup:
     preload: Sequence[Artifact]
 
 
-@dataclass(frozen=True)
-class Operation:
+ModelReference = tuple[str, str]  # an artifact's folder and digest: all that a batch need carry
+
+
+def refer_to(artifacts: Sequence[Artifact]) -> tuple[ModelReference, ...]:
+    return tuple((str(artifact.path), artifact.digest) for artifact in artifacts)
+
+
+class Operation(NamedTuple):
     """What to do with a batch: `run(model, items, argument)` gives one result for each item."""
 
     key: str  # equal for operations whose items may share a batch
-    models: Sequence[Artifact]
+    models: tuple[ModelReference, ...]
     run: Callable[[Any, list[Any], Any], list[Any]]
     argument: object
 

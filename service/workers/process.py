@@ -14,7 +14,7 @@ from models.errors import PasseurError
 from models.translator import SearchOptions
 from service.errors import InternalError
 from service.logs import configure_logging
-from service.workers.messages import LENGTH, Done, Failed, Loading, Operation, Ready, Reply, Setup, encode
+from service.workers.messages import LENGTH, Done, Failed, Loading, Operation, Ready, Reply, Setup, encode, refer_to
 from service.workers.shelf import Shelf
 
 _PR_SET_PDEATHSIG = 1
@@ -49,7 +49,7 @@ def _serve(messages: Iterator[bytes], send: Callable[[Reply], None]) -> None:
     shelf = Shelf(setup.load, setup.runtime, setup.memory_bytes)
     for artifact in setup.preload:
         with suppress(Exception):  # the first request for this model meets the error again, and reports it
-            model = shelf.get([artifact])
+            model = shelf.get(refer_to([artifact]))
             for direction in artifact.manifest.languages[:1]:
                 model.translate([_WARM_UP], SearchOptions(direction))
             del model  # only the shelf may keep it alive

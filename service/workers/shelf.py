@@ -4,6 +4,7 @@ import ctypes
 import gc
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import psutil
@@ -11,7 +12,7 @@ import psutil
 from models.artifact import Artifact
 from models.errors import BadArtifact
 from models.runtime import Runtime
-from service.workers.messages import Loader
+from service.workers.messages import Loader, ModelReference
 
 
 class _Loaded(NamedTuple):
@@ -28,22 +29,21 @@ class Shelf:
         self._budget = budget
         self._loaded: dict[tuple[str, ...], _Loaded] = {}  # least recently used first
 
-    def __contains__(self, artifacts: Sequence[Artifact]) -> bool:
-        return _key(artifacts) in self._loaded
+    def __contains__(self, models: Sequence[ModelReference]) -> bool:
+        return _key(models) in self._loaded
 
-    def get(self, artifacts: Sequence[Artifact]) -> Any:
-        key = _key(artifacts)
-        self._loaded[key] = self._loaded.pop(key) if key in self._loaded else self._bring(artifacts)
+    def get(self, models: Sequence[ModelReference]) -> Any:
+        key = _key(models)
+        self._loaded[key] = self._loaded.pop(key) if key in self._loaded else self._bring(models)
         return self._loaded[key].model
 
-    def _bring(self, artifacts: Sequence[Artifact]) -> _Loaded:
+    def _bring(self, models: Sequence[ModelReference]) -> _Loaded:
+        artifacts = _open(models)
         on_disk = sum(path.stat().st_size for each in artifacts for path in each.path.rglob("*") if path.is_file())
         self._make_room(on_disk)
         before = _resident_bytes()
         model = self._load(artifacts, self._runtime)
-        for artifact in artifacts:
-            if Artifact.open(artifact.path).digest != artifact.digest:  # or its results would be cached as the old's
-                raise BadArtifact(f"model '{artifact.name}' was replaced while it was being loaded")
+        _open(models)  # if it was replaced meanwhile, its results would be cached as the old one's
         size = max(on_disk, _resident_bytes() - before)
         self._make_room(size)
         gc.freeze()  # the collector need not walk a model, or PyTorch, again
@@ -56,8 +56,16 @@ class Shelf:
             gc.collect()
 
 
-def _key(artifacts: Sequence[Artifact]) -> tuple[str, ...]:
-    return tuple(artifact.digest for artifact in artifacts)
+def _key(models: Sequence[ModelReference]) -> tuple[str, ...]:
+    return tuple(digest for _, digest in models)
+
+
+def _open(models: Sequence[ModelReference]) -> list[Artifact]:
+    artifacts = [Artifact.open(Path(folder)) for folder, _ in models]
+    for artifact, (_, digest) in zip(artifacts, models, strict=True):
+        if artifact.digest != digest:
+            raise BadArtifact(f"model '{artifact.name}' was replaced while it was being loaded")
+    return artifacts
 
 
 def _resident_bytes() -> int:

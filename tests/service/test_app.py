@@ -69,8 +69,10 @@ def test_a_large_body_means_what_a_small_one_does(client):
     assert small.is_success and small.json() == large.json()
 
 
-def test_a_form_is_told_to_be_json(client):
-    assert "Content-Type: application/json" in client.post("/v1/translate", data=HELLO).json()["error"]["message"]
+@pytest.mark.parametrize("kind", ["application/x-www-form-urlencoded", "text/plain; json"])
+def test_what_a_foreign_page_can_send_is_told_to_be_json(client, kind):
+    response = client.post("/v1/translate", content=json.dumps(HELLO), headers={"Content-Type": kind})
+    assert "Content-Type: application/json" in response.json()["error"]["message"]
 
 
 def test_the_body_limit_is_named_in_either_shape(make_client):

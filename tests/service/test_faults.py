@@ -69,7 +69,7 @@ def test_a_full_queue_refuses_documents_whole_and_serves_the_rest_until_its_clie
     # The document had half a minute to go.
     eventually(lambda: fake_server.metric("passeur_requests_in_progress") == 0, seconds=10)
     assert fake_server.metric("passeur_queue_depth") == 0
-    assert any(entry.get("status") == 499 for entry in fake_server.log())
+    eventually(lambda: any(entry.get("status") == 499 for entry in fake_server.log()))
 
 
 def test_a_body_past_the_limit_is_refused_before_it_is_sent(fake_server):
@@ -99,6 +99,8 @@ def test_keys_and_text_stay_out_of_logs_and_metrics(fake_server):
     fake_server.http.get("/confidential")
     upgrade = {"Connection": "Upgrade", "Upgrade": "websocket", "Sec-WebSocket-Version": "13"}
     fake_server.http.get(f"/v1/nothing?api_key={KEY}", headers={**upgrade, "Sec-WebSocket-Key": "A" * 22 + "=="})
+    fake_server.http.get("/health", headers={"X-Request-ID": "last"})
+    eventually(lambda: any(entry.get("request_id") == "last" for entry in fake_server.log()))
     exposed = fake_server.http.get("/metrics").text + fake_server.log_path.read_text()
     assert "confidential" not in exposed.lower() and KEY not in exposed
     assert any(entry.get("exception") == "KeyError" and entry["stack"] for entry in fake_server.log())
@@ -169,8 +171,9 @@ def test_sigkill_leaves_no_worker_even_a_hung_one(start_server, threads):
     workers = server.workers()
     assert text_of(server.translate("Twice.")) == text_of(server.translate("Twice."))
     assert server.metric("passeur_cache_hits_total") == 0
+    batches = server.metric("passeur_batch_fill_count")
     hung = threads.submit(server.translate, "A deadlock.")
-    eventually(lambda: server.metric("passeur_batch_fill_count") == 3)
+    eventually(lambda: server.metric("passeur_batch_fill_count") > batches)
     time.sleep(0.1)
     server.process.kill()
     assert isinstance(hung.exception(), httpx.TransportError)

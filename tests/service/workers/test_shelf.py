@@ -6,6 +6,7 @@ import pytest
 from models.errors import BadArtifact
 from models.runtime import Runtime
 from service.settings import MEGABYTE
+from service.workers.messages import refer_to
 from service.workers.shelf import Shelf
 from tests.service.fakes import load_fake, write_fake_model
 
@@ -17,7 +18,7 @@ def thaw():
 
 
 def test_the_least_recently_used_model_is_unloaded_and_freed(tmp_path):
-    a, b, c = ([write_fake_model(tmp_path / name, name, 4 * MEGABYTE)] for name in "abc")
+    a, b, c = (refer_to([write_fake_model(tmp_path / name, name, 4 * MEGABYTE)]) for name in "abc")
     shelf = Shelf(load_fake, Runtime(), 10 * MEGABYTE)
     first, second = shelf.get(a), shelf.get(b)
     second.cycle = second
@@ -30,14 +31,14 @@ def test_the_least_recently_used_model_is_unloaded_and_freed(tmp_path):
 
 
 def test_a_model_counts_for_the_memory_it_takes_and_is_served_even_over_the_budget(tmp_path):
-    a, b = ([write_fake_model(tmp_path / name, name)] for name in "ab")
+    a, b = (refer_to([write_fake_model(tmp_path / name, name)]) for name in "ab")
     shelf = Shelf(lambda *_: b"x" * (40 * MEGABYTE), Runtime(), 20 * MEGABYTE)
     shelf.get(a), shelf.get(b)
     assert (a in shelf, b in shelf) == (False, True)
 
 
 def test_a_model_replaced_in_the_midst_of_loading_is_not_kept_under_the_old_digest(tmp_path):
-    old = [write_fake_model(tmp_path / "model", "old")]
+    old = refer_to([write_fake_model(tmp_path / "model", "old")])
     shelf = Shelf(lambda *_: load_fake([write_fake_model(tmp_path / "model", "new")]), Runtime(), MEGABYTE)
     with pytest.raises(BadArtifact, match="replaced"):
         shelf.get(old)
