@@ -1,0 +1,1 @@
+"""LibreTranslate's wire protocol: what its clients send, and what they expect back."""

@@ -1,0 +1,54 @@
+"""POST /v1/translate/file."""
+
+from typing import Annotated
+
+from fastapi import Form, Request, UploadFile
+from pydantic import BaseModel, Field, Json, PositiveInt
+from typing_extensions import TypedDict
+
+from service.context import context_of
+from service.http.schema import api_router
+from service.libretranslate.answers import described
+from service.libretranslate.downloads import translated_name
+from service.routes.translate import TranslateRequest, prepare
+from service.text.documents import translate_document
+from service.text.report import TranslationWarning
+
+router = api_router("translate")
+
+
+class FileRequest(BaseModel, extra="forbid", use_attribute_docstrings=True):
+    file: UploadFile
+    """UTF-8 text, Markdown, HTML, SRT or PO. Its name gives its format."""
+    source: str | None = None
+    """A language's code. If it is `auto` or absent, the file's language is detected."""
+    target: str
+    model: list[str] | None = None
+    """A model's name; repeat the field for an ensemble."""
+    beam_size: PositiveInt | None = None
+    glossary: Json[dict[str, str]] | Annotated[str, Field(pattern=r"^\s*[^{\s]")] | None = None
+    """A JSON object of terms and their translations, or the name of one of the server's glossaries."""
+
+
+class FileResponse(TypedDict):
+    """`content`, saved as UTF-8, is the translated file."""
+
+    name: str
+    content: str
+    warnings: list[TranslationWarning]
+
+
+@router.post("/v1/translate/file")
+async def translate_upload(
+    form: Annotated[FileRequest, Form(media_type="multipart/form-data")], request: Request
+) -> FileResponse:
+    """Translate a file, and keep its structure."""
+    options = TranslateRequest.model_construct(text=[], **form.model_dump(exclude={"file"}))
+    pipeline, job = await prepare(options, context_of(request))
+    uploaded = form.file.filename or ""
+    document = await translate_document(pipeline, uploaded, await form.file.read(), job)
+    return FileResponse(
+        name=translated_name(uploaded, job.target),
+        content=document.content.decode(),
+        warnings=described(document.warnings),
+    )
