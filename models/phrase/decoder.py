@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from models.errors import LimitExceeded
 from models.phrase.compiled import Doubles, Ints
 from models.phrase.derivations import Derivations, best_derivations
 from models.phrase.options import COPY, Options, collect_options
@@ -15,6 +16,7 @@ from models.phrase.surface import PlainText, Source, Surface, TokenisedText
 from models.phrase.system import PhraseSystem
 from models.translator import Direction, Span
 
+_MAX_WORDS, _MAX_ARCS = 100_000, 20_000_000  # either takes about a gigabyte
 _EXTENSIONS_PER_HYPOTHESIS = 8
 _N_BEST_PER_HYPOTHESIS = 10  # a lattice holds far more translations than a stack holds hypotheses
 
@@ -73,11 +75,10 @@ class Decoder:
     def decode(self, source: Source, weights: Doubles, n_best: int = 1, beam_size: int | None = None) -> NBest:
         """`source` has at least one token."""
         settings, table, lm = self.system.settings, self.system.table, self.system.language_model
+        limits = self._limits(len(source.tokens), n_best, beam_size)
         words, copies = self.number(source), self._number_copies(source)
         options = collect_options(table, lm, weights, words, copies, settings.max_phrase_length, settings.table_limit)
-        stack_size = max(beam_size or settings.beam_size, n_best // _N_BEST_PER_HYPOTHESIS)
-        extensions = max(_EXTENSIONS_PER_HYPOTHESIS * stack_size, min(2 * n_best, 1000))
-        lattice = search(options, lm, weights, Limits(settings.distortion_limit, stack_size, extensions, n_best > 1))
+        lattice = search(options, lm, weights, limits)
         # Different tokens can be written alike, so it may take more than n derivations to get n texts.
         for wanted in (n_best + n_best // 8, 2 * n_best, 8 * n_best):
             derivations = best_derivations(lattice, options, table, wanted)
@@ -85,6 +86,15 @@ class Decoder:
             if len(result.texts) == n_best or len(derivations.features) < wanted:
                 break
         return result
+
+    def _limits(self, length: int, n_best: int, beam_size: int | None) -> Limits:
+        settings = self.system.settings
+        stack_size = max(beam_size or settings.beam_size, n_best // _N_BEST_PER_HYPOTHESIS)
+        extensions = max(_EXTENSIONS_PER_HYPOTHESIS * stack_size, min(2 * n_best, 1000))
+        longest = min(_MAX_WORDS, _MAX_ARCS // (extensions if n_best > 1 else stack_size))
+        if length > longest:
+            raise LimitExceeded(f"a sentence has {length:,} words; with this beam and n-best, the limit is {longest:,}")
+        return Limits(settings.distortion_limit, stack_size, extensions, keep_rivals=n_best > 1)
 
     def _number_copies(self, source: Source) -> Ints:
         """Words that the target language has never seen get ids of their own, past the end of its vocabulary."""

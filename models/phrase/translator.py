@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 
-from models.errors import Unsupported
+from models.errors import LimitExceeded, Unsupported
 from models.phrase.decoder import Decoder, Step
 from models.phrase.lookup import PhraseTranslation
 from models.phrase.table import look_up
 from models.translator import Alignment, Candidates, Direction, Hypothesis, PhraseStep, Score, SearchOptions, Span
+
+_MAX_ALIGNED_WORDS = 2000  # their matrix grows with the square of the length
 
 
 class PhraseTranslator:
@@ -38,6 +40,8 @@ class PhraseTranslator:
         if not source.tokens:
             alignment = Alignment([], [], []) if options.alignments else None
             return [Hypothesis("", 0.0, dict.fromkeys(self._names, 0.0), alignment, [] if options.derivation else None)]
+        if options.alignments and len(source.tokens) > _MAX_ALIGNED_WORDS:
+            raise LimitExceeded(f"a sentence has {len(source.tokens):,} words; alignments allow {_MAX_ALIGNED_WORDS:,}")
         found = self.decoder.decode(source, self._weights, options.n_best, options.beam_size)
         scores = (found.features * self._weights).sum(axis=1).tolist()
         return [

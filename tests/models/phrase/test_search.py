@@ -3,7 +3,7 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from models.errors import Unsupported
+from models.errors import LimitExceeded, Unsupported
 from models.phrase import search as search_module
 from models.phrase.language_model import score_sentence
 from models.phrase.options import collect_options
@@ -75,6 +75,14 @@ def test_the_automaton_backs_off_as_the_arpa_format_says(seed, tmp_path):
         words = toy.rng.choices("wxyz", k=length)
         ids = np.array([vocabulary.index(word) if word in vocabulary else 99 for word in words], np.int32)
         assert score_sentence(model, ids) == pytest.approx(toy.log_probability(words), abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("length", "options"), [(100_001, {}), (30_000, {"n_best": 1000}), (2001, {"alignments": True})]
+)
+def test_a_sentence_past_the_limits_is_refused(length, options, tmp_path):
+    with pytest.raises(LimitExceeded, match=f"{length:,} words"):
+        ToySystem(0).translator(tmp_path).translate(["a " * length], SearchOptions(FR_EN, **options))
 
 
 def test_an_empty_sentence_has_an_empty_translation_and_scoring_is_refused(tmp_path):
