@@ -1,5 +1,7 @@
 """From an exception to a response: one table of statuses, in our shape under /v1 and in LibreTranslate's elsewhere."""
 
+import re
+from collections.abc import Sequence
 from http import HTTPStatus
 from typing import NamedTuple
 
@@ -15,6 +17,7 @@ from service import errors as serving
 API_PREFIX = "/v1/"
 ANSWERABLE = (domain.PasseurError, RequestValidationError, HTTPException)  # any other exception is a bug
 _PROBLEMS_SHOWN = 5
+_TYPE_NAME = re.compile(r"(constrained-)?(str|int|float|bool)|[a-z-]+\[.*\]")
 _LONGEST_MESSAGE = 2000  # a message may quote its input
 
 
@@ -85,12 +88,15 @@ def _treatment(error: Exception) -> Treatment:
 def _message(error: Exception) -> str:
     match error:
         case RequestValidationError():
-            return "; ".join(
-                f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}"
-                for problem in error.errors()[:_PROBLEMS_SHOWN]
-            )
+            return "; ".join(f"{_place(each['loc'])}: {each['msg']}" for each in error.errors()[:_PROBLEMS_SHOWN])
         case HTTPException():
             return error.detail
         case domain.PasseurError():
             return str(error)
     return "an internal error, which the server's log has under this response's X-Request-ID"
+
+
+def _place(location: Sequence[str | int]) -> str:
+    """A field's path, without the names that pydantic gives to the members of a union."""
+    field, *within = map(str, location)
+    return ".".join([field, *(part for part in within if not _TYPE_NAME.fullmatch(part))])

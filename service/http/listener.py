@@ -12,7 +12,7 @@ import uvicorn
 
 from service.app import create_app
 from service.context import Context
-from service.http.whole_responses import WholeResponsesProtocol
+from service.http.protocol import HttpProtocol
 from service.watcher import watch_models
 
 _KEEP_ALIVE_SECONDS = 75  # longer than a proxy's, so that the proxy is the one to close an idle connection
@@ -46,7 +46,7 @@ class _Server(uvicorn.Server):
         settings = context.settings
         config = uvicorn.Config(
             create_app(context),
-            http=WholeResponsesProtocol,
+            http=HttpProtocol,
             lifespan="off",
             log_config=None,
             access_log=False,

@@ -5,7 +5,9 @@ import re
 
 import pytest
 
+from service.settings import Limits
 from tests.service.fakes import InlineEngine, write_fake_model
+from tests.service.support import ROOT
 
 JSON = {"Content-Type": "application/json"}
 HELLO = {"text": "Hello", "source": "en", "target": "fr"}
@@ -50,7 +52,7 @@ def test_ready_follows_the_engine_and_health_does_not(make_client):
         (b"null", "body: "),
         (json.dumps({**HELLO, "colour": 1}).encode(), "colour: Extra inputs"),
         (json.dumps({**HELLO, "\ud800": 1}).encode(), ""),
-        (json.dumps({**HELLO, "text": "\ud800"}).encode(), "text"),
+        (json.dumps({**HELLO, "text": "\ud800"}).encode(), "text: "),
         (json.dumps({**HELLO, "beam_size": "4"}).encode(), "beam_size"),
         (json.dumps({**HELLO, "beam_size": float("nan")}).encode(), "beam_size"),
         (json.dumps({"text": "Hello"}).encode(), "target: Field required"),
@@ -105,3 +107,8 @@ def test_a_callers_request_id_is_kept_if_it_is_tame(client):
 def test_the_docs_come_from_this_server_alone(client):
     links = re.findall(r'(?:src|href)="(.*?)"', client.get("/docs").text)
     assert links and all("//" not in link and client.get(link).is_success for link in links)
+
+
+def test_the_docs_state_every_limit_with_its_default():
+    stated = re.findall(r"^\| `(max_\w+)` \| ([\d,]+) \|", (ROOT / "docs/api.md").read_text("utf-8"), re.MULTILINE)
+    assert {name: int(value.replace(",", "")) for name, value in stated} == Limits().model_dump()

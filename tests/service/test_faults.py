@@ -80,6 +80,21 @@ def test_a_body_past_the_limit_is_refused_before_it_is_sent(fake_server):
     assert answer.startswith(b"HTTP/1.1 413") and b"max_body_bytes" in answer  # head and body come as one
 
 
+@pytest.mark.parametrize(
+    ("head", "limit"),
+    [
+        (b"POST /translate?q=" + b"a" * 70_000 + b" HTTP/1.1\r\n\r\n", b"65,535"),
+        (b"GET / HTTP/1.1\r\nX: ", b"1,048,576"),
+    ],
+    ids=["url", "headers"],
+)
+def test_a_head_past_its_limit_is_refused(fake_server, head, limit):
+    with socket.create_connection(("127.0.0.1", fake_server.port), timeout=10) as connection:
+        connection.sendall(head if head.endswith(b"\n") else head.ljust(2**20 + 1, b"a"))
+        status, body = connection.recv(4096).split(b"\r\n\r\n")
+    assert status.startswith(b"HTTP/1.1 400") and limit.decode() in json.loads(body)["error"]
+
+
 def test_an_input_that_kills_workers_fails_alone(fake_server, threads):
     restarts = fake_server.metric("passeur_worker_restarts_total")
     sentences = ["We dawdle dawdle dawdle.", "One before.", "A segfault.", "One after."]

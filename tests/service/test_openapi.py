@@ -21,6 +21,7 @@ def test_every_v1_request_has_examples_that_work(server, spec):
     posts = {path: methods["post"] for path, methods in spec["paths"].items() if "post" in methods and "/v1/" in path}
     assert len(posts) >= 4
     del posts["/v1/translate/file"]  # an upload, which has no example
+    del posts["/v1/phrases"]  # it needs a phrase-based model, and none is bundled
     for path, operation in posts.items():
         name = operation["requestBody"]["content"]["application/json"]["schema"]["$ref"].rpartition("/")[2]
         for example in spec["components"]["schemas"][name]["examples"]:
@@ -31,7 +32,8 @@ def test_every_v1_request_has_examples_that_work(server, spec):
 @pytest.mark.parametrize("mode", GenerationMode)
 def test_no_request_gets_a_500_or_an_undocumented_answer(server, spec, mode):
     for result in schemathesis.openapi.from_dict(spec).get_all_operations():
-        if (operation := result.ok()).body or operation.path_parameters:
+        operation = result.ok()
+        if operation.body or (operation.path_parameters and mode.is_positive):  # no string in a path is invalid
 
             @settings(max_examples=20, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
             @given(operation.as_strategy(mode))
