@@ -21,11 +21,18 @@ class Projection(nn.Linear):
     """`activation(W norm(x) + b) + residual`. All but the product are optional, and fuse with it on the int8 path."""
 
     def __init__(
-        self, inputs: int, outputs: int, *, norm: bool = False, activation: Literal["relu", "tanh"] | None = None
+        self,
+        inputs: int,
+        outputs: int,
+        *,
+        norm: bool = False,
+        activation: Literal["relu", "tanh"] | None = None,
+        follows_relu: bool = False,
     ) -> None:
         super().__init__(inputs, outputs)
         self.norm = nn.LayerNorm(inputs) if norm else nn.Identity()
         self.activation = activation
+        self.follows_relu = follows_relu  # so its twin should look for zeros to skip
 
     def forward(self, x: Tensor, residual: Tensor | None = None) -> Tensor:
         y = super().forward(self.norm(x))  # [N, outputs]

@@ -52,7 +52,7 @@ def _load_shortcuts(artifact: Artifact, network: Network) -> dict[str, Decoder]:
     from models.neural.int8.shortcut import Shortcut
 
     previews = Weights.read(artifact.path / PREVIEW)
-    targets = {target for _, target in artifact.manifest.languages if f"{target}.bias" in previews}
+    targets = {target for _, target in artifact.manifest.languages if f"{target}.down.bias" in previews}
     return {target: Shortcut(network, previews.under(target)) for target in targets}
 
 

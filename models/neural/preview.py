@@ -24,7 +24,7 @@ def is_worth_previewing(network: Network) -> bool:
 
 @torch.no_grad()
 def fit_preview(network: Network, examples: Sequence[tuple[list[int], list[int]]]) -> dict[str, Tensor]:
-    """`basis(table) @ down(hidden) + bias` approximates the logits.
+    """`basis(table) @ down(hidden)` approximates the logits.
 
     An example is a source, and a target from its tag to before END.
     """
@@ -41,14 +41,15 @@ def fit_preview(network: Network, examples: Sequence[tuple[list[int], list[int]]
     variances, axes = torch.linalg.eigh((hidden - mean).T @ (hidden - mean) / len(hidden))
     deviations = variances.clamp(min=1e-4 * float(variances.max()) + 1e-12).sqrt()
     whitened = table @ (axes * deviations)  # [V, D]
-    directions = torch.linalg.eigh(whitened.T @ (whitened * importance[:, None])).eigenvectors[:, -RANK:]  # [D, RANK]
+    directions = torch.linalg.eigh(whitened.T @ (whitened * importance[:, None])).eigenvectors[:, 1 - RANK :]
 
     balance = (whitened @ directions).std(0).sqrt()  # int8 is most exact when neither factor has a few large columns
     down, basis = ((axes / deviations) @ directions * balance).T, ((axes * deviations) @ directions / balance).T
-    return {
-        "down.weight": down,  # [RANK, D]
-        "down.bias": -down @ mean,
+    constant = (table @ mean).std() / balance.median()
+    basis = torch.cat([basis, mean[None] / constant])
+    return {  # the last of the RANK dimensions is constant, and carries each piece's mean logit
+        "down.weight": torch.cat([down, torch.zeros_like(mean)[None]]),  # [RANK, D]
+        "down.bias": torch.cat([-down @ mean, constant[None]]),
         "basis.weight": basis,  # [RANK, D]
         "basis.bias": -basis @ centre,
-        "bias": table @ mean,  # [V]
     }

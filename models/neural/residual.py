@@ -19,7 +19,7 @@ class Block(nn.Module):
     def __init__(self, shape: ResidualShape, dropout: float) -> None:
         super().__init__()
         self.up = Projection(shape.width, shape.inner, norm=True, activation="relu")
-        self.down = Projection(shape.inner, shape.width)
+        self.down = Projection(shape.inner, shape.width, follows_relu=True)
         self.dropout = dropout
 
     def add(self, x: Tensor, branch: Tensor) -> Tensor:

@@ -27,11 +27,13 @@ class Quantised(NamedTuple):
     scales: Floats  # [outputs]
 
     @classmethod
-    def of(cls, matrix: Floats) -> "Quantised":
+    def of(cls, matrix: Floats, *, one_scale: bool = False) -> "Quantised":
         lanes = np.pad(matrix, ((0, 0), (0, -matrix.shape[1] % BLOCK))).reshape(len(matrix), -1, BLOCK // 4, 2, 2)
         widest_pair = (np.abs(lanes[..., 0]) + np.abs(lanes[..., 1])).max((1, 2, 3))
         longest_lane = np.sqrt(np.einsum("rbglp,rbglp->rbl", lanes, lanes).max((1, 2)))
         scales = np.maximum(widest_pair / WEIGHT_PAIR, longest_lane / WEIGHT_NORM).clip(min=1e-30)
+        if one_scale:
+            scales[:] = scales.max()
         return cls(np.rint(matrix / scales[:, None]).astype(np.int8), scales)
 
     def floats(self) -> Floats:

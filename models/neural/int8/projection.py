@@ -9,6 +9,7 @@ from models.neural.int8.arithmetic import LOWEST, f32, larger, tanh
 from models.neural.int8.arrays import as_array, as_tensor
 from models.neural.int8.format import ACTIVATION_NORM, BLOCK, Floats
 from models.neural.int8.product import ROWS_AT_ONCE, Matrix, Workspace, kernel, multiply, workspace
+from models.neural.int8.sparse import NO_COLUMNS, Columns, multiply_if_sparse
 from models.neural.int8.vectors import short_dot
 from models.neural.layers import Projection
 from models.neural.weights import Weights
@@ -35,13 +36,15 @@ NO_NORM = Norm(np.empty(0, np.float32), np.empty(0, np.float32))
 
 class Int8Projection:
     def __init__(self, plain: Projection, weights: Weights) -> None:
-        self.matrix, self.norm = Matrix.of(weights.quantised("weight"), weights.floats("bias")), Norm.of(weights)
+        quantised = weights.quantised("weight")
+        self.matrix, self.norm = Matrix.of(quantised, weights.floats("bias")), Norm.of(weights)
         self.activation = {None: NONE, "relu": RELU, "tanh": TANH}[plain.activation]
+        self.columns = np.ascontiguousarray(quantised.values.T) if plain.follows_relu else NO_COLUMNS
         self.project = self.matrix.runnable(project)
 
     def __call__(self, x: Tensor, residual: Tensor | None = None) -> Tensor:
         added = NO_RESIDUAL if residual is None else as_array(residual)
-        return as_tensor(self.project(as_array(x), *self.norm, *self.matrix, self.activation, added))
+        return as_tensor(self.project(as_array(x), *self.norm, *self.matrix, self.columns, self.activation, added))
 
 
 class FusedLayerNorm:
@@ -54,7 +57,7 @@ class FusedLayerNorm:
 
 def apply(matrix: Matrix, x: Floats) -> Floats:
     """`W x + b` alone."""
-    return matrix.runnable(project)(x, *NO_NORM, *matrix, NONE, NO_RESIDUAL)
+    return matrix.runnable(project)(x, *NO_NORM, *matrix, NO_COLUMNS, NONE, NO_RESIDUAL)
 
 
 @kernel
@@ -65,6 +68,7 @@ def project(
     weights: object,
     scales: Floats,
     bias: Floats,
+    columns: Columns,
     activation: int,
     residual: Floats,
 ) -> Floats:
@@ -74,7 +78,8 @@ def project(
     for first in range(0, len(x), ROWS_AT_ONCE):
         rows = min(ROWS_AT_ONCE, len(x) - first)
         _quantise_rows(x[first : first + rows], gain, shift, normed, room)
-        multiply(room.activations, rows, weights, room.sums)
+        if not multiply_if_sparse(room.activations, rows, columns, room.sums):
+            multiply(room.activations, rows, weights, room.sums)
         _finish_rows(room, scales, bias, activation, residual[first : first + rows], y[first : first + rows])
     return y
 

@@ -12,6 +12,7 @@ from models.neural.int8.arrays import as_array, as_tensor
 from models.neural.int8.format import Floats
 from models.neural.int8.product import ROWS_AT_ONCE, Matrix, Workspace, kernel, multiply, workspace
 from models.neural.int8.projection import NO_RESIDUAL, NONE, Norm, project, quantise, rescale
+from models.neural.int8.sparse import NO_COLUMNS
 from models.neural.layers import Recurrence
 from models.neural.weights import Weights
 
@@ -34,7 +35,7 @@ class InputProduct:
 
     def __call__(self, x: Floats, pieces: Tensor | None = None) -> Floats:
         if pieces is None:
-            return self.project(x, *self.norm, *self.matrix, NONE, NO_RESIDUAL)
+            return self.project(x, *self.norm, *self.matrix, NO_COLUMNS, NONE, NO_RESIDUAL)
         gates, new = _recall(as_array(pieces), self.known, self.is_known)
         if len(new):
             _learn(self(x.take(new, 0)), new, as_array(pieces), gates, self.known, self.is_known)

@@ -10,10 +10,10 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from models.neural.int8.arithmetic import LOWEST, exp, f32, larger
+from models.neural.int8.arithmetic import LOWEST, exp, f32
 from models.neural.int8.arrays import as_array, as_tensor
 from models.neural.int8.format import Floats, Quantised
-from models.neural.int8.product import MAX_ROWS, Matrix, Workspace, kernel, multiply, workspace
+from models.neural.int8.product import MAX_ROWS, Matrix, Sums, kernel, multiply, workspace
 from models.neural.int8.projection import apply, quantise
 from models.neural.int8.table import Int8PieceTable
 from models.neural.network import Network
@@ -38,12 +38,13 @@ class Shortcut:
 
     @cached_property
     def up(self) -> Matrix:
-        """[V, rank]. Made here from the table, as it would add a tenth to an artifact for each language."""
+        """[V, rank], with one scale, so that the bare sums rank the pieces.
+
+        It is made here from the table, as it would add a tenth to an artifact for each language.
+        """
         basis = Matrix.of(self._preview.quantised("basis.weight"), self._preview.floats("basis.bias"))
         blocks = (self.table.embed(pieces).numpy() for pieces in torch.arange(self.table.pieces).split(1024))
-        return Matrix.of(
-            Quantised.of(np.concatenate([apply(basis, rows) for rows in blocks])), self._preview.floats("bias")
-        )
+        return Matrix.of(Quantised.of(np.concatenate([apply(basis, rows) for rows in blocks]), one_scale=True))
 
     def best(self, hidden: Tensor, count: int) -> tuple[Tensor, Tensor]:
         candidates = CANDIDATES + CANDIDATES_PER_BEAM * (count - 2)
@@ -51,7 +52,7 @@ class Shortcut:
             return self.table.best(hidden, count)
         vectors = as_array(hidden)
         log_probs, pieces = self._best(
-            vectors, apply(self.down, vectors), *self.up, *self.table.rows, candidates, count
+            vectors, apply(self.down, vectors), self.up.weights, *self.table.rows, candidates, count
         )
         return as_tensor(log_probs), as_tensor(pieces)
 
@@ -61,8 +62,6 @@ def _best(
     hidden: Floats,
     sketch: Floats,
     weights: object,
-    scales: Floats,
-    bias: Floats,
     table: NDArray[np.int8],
     table_scales: Floats,
     candidates: int,
@@ -70,56 +69,57 @@ def _best(
 ) -> tuple[Floats, Indices]:
     """`hidden` [N, D] and its `sketch` [N, rank] -> log-probabilities among the candidates, and ids [N, count]."""
     log_probs, pieces = np.empty((len(hidden), count), np.float32), np.empty((len(hidden), count), np.int64)
-    room = workspace(min(len(hidden), ROWS_AT_ONCE), sketch.shape[1], len(scales))
+    room = workspace(min(len(hidden), ROWS_AT_ONCE), sketch.shape[1], len(table))
     for first in range(0, len(hidden), ROWS_AT_ONCE):
         rows = min(ROWS_AT_ONCE, len(hidden) - first)
         for row in range(rows):
             quantise(sketch[first + row], room, row)
         multiply(room.activations, rows, weights, room.sums)
         for row in range(rows):
-            chosen = _choose(room, row, scales, bias, candidates)
+            chosen = _choose(room.sums[row, : len(table)], candidates)
             logits = _exact_logits(hidden[first + row], chosen, table, table_scales)
             _take_best(logits, chosen, log_probs[first + row], pieces[first + row])
     return log_probs, pieces
 
 
 @kernel
-def _choose(room: Workspace, row: int, scales: Floats, bias: Floats, candidates: int) -> Indices:
+def _choose(previews: Sums, candidates: int) -> Indices:
     """At least `candidates` pieces, those with the highest previews, found without sorting.
 
     Piece p is in group p % GROUPS. The groups' peaks give a threshold, and only groups that reach it are searched.
     """
-    sums, row_scale = room.sums[row], room.scales[row]
-    previews, peaks = np.empty(len(scales), np.float32), np.full(GROUPS, LOWEST)
-    for start in range(0, len(scales), GROUPS):
-        for group in range(np.uint64(min(GROUPS, len(scales) - start))):
-            piece = np.uint64(start) + group
-            preview = f32(sums[piece]) * row_scale * scales[piece] + bias[piece]
-            previews[piece], peaks[group] = preview, larger(peaks[group], preview)
+    peaks = previews[:GROUPS].copy()
+    for start in range(GROUPS, len(previews), GROUPS):
+        members = previews[start : start + GROUPS]
+        for group in range(len(members)):
+            peaks[group] = max(peaks[group], members[group])
 
     threshold = _threshold(peaks, candidates)
-    groups, found = np.empty(GROUPS, np.int64), 0
-    for group in range(GROUPS):  # write always and advance sometimes: a branch here would be mispredicted
-        groups[found] = group
+    groups, found = np.empty(GROUPS + 1, np.uint64), 0
+    for group in range(len(peaks)):  # write always and advance sometimes: a branch here would be mispredicted
+        groups[np.uint64(found)] = group
         found += peaks[group] >= threshold
-    chosen, count = np.empty(found * (len(scales) // GROUPS + 1) + 1, np.int64), 0
-    for group in groups[:found]:
-        for piece in range(group, len(scales), GROUPS):
-            chosen[count] = piece
-            count += previews[np.uint64(piece)] >= threshold
+    chosen, count = np.empty(found * (len(previews) // GROUPS + 1) + 1, np.int64), 0
+    for piece in groups[:found]:
+        while piece < np.uint64(len(previews)):
+            chosen[np.uint64(count)] = piece
+            count += previews[piece] >= threshold
+            piece += np.uint64(GROUPS)
     return chosen[:count]
 
 
 @kernel
-def _threshold(peaks: Floats, wanted: int) -> np.float32:
+def _threshold(peaks: Sums, wanted: int) -> np.int32:
     """A value that `wanted` peaks, or a few more, reach."""
-    low, high = f32(-512), f32(512)  # far past any logit
-    for _ in range(16):
-        middle, reached = (low + high) * f32(0.5), np.int32(0)
+    low = high = peaks[0]
+    for i in range(len(peaks)):
+        low, high = min(low, peaks[i]), max(high, peaks[i])
+    for _ in range(9):
+        middle, reached = np.int32((low + high) // 2), np.int32(0)
         for i in range(len(peaks)):
             reached = np.int32(reached + (peaks[i] >= middle))
         low, high = (middle, high) if reached >= wanted else (low, middle)
-    return low
+    return np.int32(low)
 
 
 @kernel

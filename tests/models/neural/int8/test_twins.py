@@ -66,6 +66,14 @@ def test_recurrence(cell):
         assert_near(actual, expected)
 
 
+def test_skipping_zeros_changes_nothing():
+    plain, x = Projection(200, 75, follows_relu=True), (torch.randn(101, 200) - 2).relu()
+    x[48:96] = torch.randn(48, 200).relu()  # a block too dense to skip in
+    sparse = twin_of(plain)
+    plain.follows_relu = False
+    assert torch.equal(sparse(x), twin_of(plain)(x))
+
+
 def test_layer_norm():
     plain, x = torch.nn.LayerNorm(75), 3 + torch.randn(9, 75)
     plain.weight.normal_(), plain.bias.normal_()
