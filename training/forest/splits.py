@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models.forest.arrays import Flags, Indices, Integers
+from models.forest.arrays import Flags, Floats, Indices, Integers
 from models.forest.compiling import inlined
 from training.forest.cuts import Scratch, best_cut, order_labels
 from training.forest.examples import GAP, Examples
@@ -21,6 +21,7 @@ class Search(NamedTuple):
     min_leaf: int
     histogram: Histogram
     scratch: Scratch
+    node_weights: Floats
     order: Indices  # [bins]
     right_bins: Flags  # [bins] the best split so far
 

@@ -24,7 +24,7 @@ class Sample(NamedTuple):
 
 
 class Growth(NamedTuple):
-    """By node, with room for the largest tree possible. The fields are those of `Trees`."""
+    """By node, with room for the largest tree possible. The first fields are as in `Trees`."""
 
     left: Indices
     feature: Indices
@@ -33,74 +33,59 @@ class Growth(NamedTuple):
     size: Indices
     gain: Floats
     means: Floats  # [nodes, M]
+    parent: Integers
+    depth: Integers
+    start: Integers  # of its windows in the sample
+    stack: Integers  # the nodes that are yet to be split
 
 
 def grow_tree(schema: Schema, examples: Examples, options: ForestOptions, seed: int) -> Trees:
     """In a forest, a tree sees a bootstrap sample of the windows, and a share of the features at each split."""
-    is_alone = options.trees == 1
-    centres = (
-        examples.centres if is_alone else np.random.default_rng(seed).choice(examples.centres, len(examples.centres))
-    )
-    draws = np.bincount(centres).astype(np.float32)
+    drawn = examples.centres
+    if options.trees > 1:
+        drawn = np.random.default_rng(seed).choice(drawn, len(drawn))
+    draws = np.bincount(drawn).astype(np.float32)
     centres = np.flatnonzero(draws).astype(np.uint32)
-    search = _new_search(schema, examples, options)
+    sample = Sample(centres, draws, np.empty_like(centres))
     growth = _new_growth(schema, nodes=2 * (len(centres) // options.min_leaf) + 1)
-    pending = np.empty((options.max_depth + 2, 4), dtype=np.int64)
-    weights = np.empty_like(search.scratch.weights)
-    nodes = _grow(
-        examples,
-        Sample(centres, draws, np.empty_like(centres)),
-        search,
-        growth,
-        pending,
-        weights,
-        options.max_depth,
-        seed,
-    )
+    nodes = _grow(examples, sample, _new_search(schema, examples, options), growth, options.max_depth, seed)
     return _finish(Growth._make(array[:nodes] for array in growth))
 
 
 @kernel
-def _grow(
-    examples: Examples,
-    sample: Sample,
-    search: Search,
-    tree: Growth,
-    pending: Integers,
-    weights: Floats,
-    max_depth: int,
-    seed: int,
-) -> int:
+def _grow(examples: Examples, sample: Sample, search: Search, tree: Growth, max_depth: int, seed: int) -> int:
     """Split nodes depth first, while their windows are still in the cache. Returns the number of nodes."""
     np.random.seed(seed)
-    tree.size[0] = len(sample.centres)
-    tree.means[-1] = 0  # the root's prior: targets are centred
-    nodes, waiting = 1, _push(pending, 0, 0, len(tree.means) - 1, 0, 0)
+    tree.size[0], tree.parent[0] = len(sample.centres), len(tree.means) - 1
+    tree.means[-1] = 0  # a spare row stands in for the root's parent: targets are centred
+    nodes, waiting = 1, 1
     while waiting:
         waiting -= 1
-        index, parent, start, depth = pending[waiting]
-        centres = sample.centres[start : start + tree.size[index]]
-        mass = summarise(examples, centres, sample.draws, tree.means[parent], tree.means[index], weights)
-        if len(centres) < 2 * search.min_leaf or depth == max_depth:
+        index = tree.stack[waiting]
+        centres, mean = sample.centres[tree.start[index] :][: tree.size[index]], tree.means[index]
+        mass = summarise(examples, centres, sample.draws, tree.means[tree.parent[index]], mean, search.node_weights)
+        if len(centres) < 2 * search.min_leaf or tree.depth[index] == max_depth:
             continue
-        split = best_split(examples, Node(centres, sample.draws, mass, tree.means[index], weights), search)
+        split = best_split(examples, Node(centres, sample.draws, mass, mean, search.node_weights), search)
         if split.gain == 0:
             continue
         tree.gain[index], tree.feature[index], tree.threshold[index] = split
         for bin_ in range(tree.right_bins.shape[1]):
             tree.right_bins[index, bin_] = search.right_bins[bin_]
-        on_left = _partition(examples, centres, split.feature, search.right_bins, sample.spare)
-        tree.left[index], tree.size[nodes], tree.size[nodes + 1] = nodes, on_left, len(centres) - on_left
-        waiting = _push(pending, waiting, nodes + 1, index, start + on_left, depth + 1)
-        waiting = _push(pending, waiting, nodes, index, start, depth + 1)
-        nodes += 2
+        _add_children(tree, index, nodes, _partition(examples, centres, split.feature, search.right_bins, sample.spare))
+        tree.stack[waiting], tree.stack[waiting + 1] = nodes + 1, nodes
+        nodes, waiting = nodes + 2, waiting + 2
     return nodes
 
 
 @inlined
-def _push(pending: Integers, waiting: int, node: int, parent: int, start: int, depth: int) -> int:
-    pending[waiting, 0], pending[waiting, 1], pending[waiting, 2], pending[waiting, 3] = node, parent, start, depth
-    return waiting + 1
+def _add_children(tree: Growth, parent: int, left: int, on_left: int) -> None:
+    right = left + 1
+    tree.left[parent] = left
+    tree.parent[left] = tree.parent[right] = parent
+    tree.depth[left] = tree.depth[right] = tree.depth[parent] + 1
+    tree.start[left], tree.size[left] = tree.start[parent], on_left
+    tree.start[right], tree.size[right] = tree.start[parent] + on_left, tree.size[parent] - on_left
 
 
 @inlined
@@ -127,6 +112,7 @@ def _new_search(schema: Schema, examples: Examples, options: ForestOptions) -> S
         min_leaf=options.min_leaf,
         histogram=Histogram(np.zeros(bins, np.uint32), _zeros(bins), _zeros(bins, values), _zeros(bins, weights)),
         scratch=Scratch(_zeros(values), _zeros(weights), _zeros(bins)),
+        node_weights=_zeros(weights),
         order=np.empty(bins, np.uint32),
         right_bins=np.empty(bins, np.bool_),
     )
@@ -141,6 +127,10 @@ def _new_growth(schema: Schema, nodes: int) -> Growth:
         size=np.zeros(nodes, np.uint32),
         gain=_zeros(nodes),
         means=np.empty((nodes + 1, len(schema.outputs) * schema.windows.output), np.float32),
+        parent=np.zeros(nodes, np.int64),
+        depth=np.zeros(nodes, np.int64),
+        start=np.zeros(nodes, np.int64),
+        stack=np.zeros(nodes, np.int64),
     )
 
 

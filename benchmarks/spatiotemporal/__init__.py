@@ -1,0 +1,1 @@
+"""Windowed forests on real motion data: accuracy, speed, repair and imitation learning."""
