@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from pydantic import BaseModel, Field
 
 if TYPE_CHECKING:
-    from sacrebleu.metrics import BLEU, CHRF
+    from sacrebleu import BLEU, CHRF
     from sacrebleu.metrics.base import Metric
 
 Tokenizer = Literal["13a", "intl", "zh", "char", "none"]  # sacreBLEU's others download a model or a dictionary
@@ -153,7 +153,7 @@ def _compare(bleu: "BLEU", measured: Sequence[Statistics], score: float) -> Comp
 
 
 def _metrics(options: BleuOptions, effective_order: bool = False) -> tuple["BLEU", "CHRF"]:
-    from sacrebleu.metrics import BLEU, CHRF  # only where the work is done, which is not the front process
+    from sacrebleu import BLEU, CHRF  # only where the work is done, which is not the front process
 
     bleu = BLEU(lowercase=options.lowercase, tokenize=options.tokenize, force=True, effective_order=effective_order)
     return bleu, CHRF(lowercase=options.lowercase)

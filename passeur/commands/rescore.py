@@ -71,7 +71,7 @@ def command(
             for found, ranking in zip(entries, await rescore(chain, segments, weights, features), strict=True)
         ]
 
-    async def run(progress: "tqdm[object]") -> None:
+    async def run(advance: Callable[[int], object]) -> None:
         async with setup.open_pipeline() as pipeline:
             chain = Chain(pipeline.engine, legs)
             async with aclosing(in_order(_batches(lists), lambda batch: rerank(chain, batch))) as results:
@@ -79,10 +79,10 @@ def command(
                     for entries in reranked:
                         lines = [entries[0].text if entries else ""] if best else map(format_entry, entries)
                         click.echo("".join(line + "\n" for line in lines).encode(), nl=False)
-                        progress.update(len(entries))
+                        advance(len(entries))
 
     with tqdm(total=sum(map(len, lists)), unit=" candidates", disable=None, delay=1, smoothing=0) as bar:
-        asyncio.run(run(bar))
+        asyncio.run(run(bar.update))
 
 
 def _read_lists(path: Path, source_lines: int) -> tuple[list[list[str]], set[str]]:

@@ -81,7 +81,7 @@ class TranslateResponse(TypedDict):
 @router.post("/v1/translate", response_model=TranslateResponse)
 async def translate(body: TranslateRequest, request: Request) -> Response:
     """Translate texts. There is one translation for each, in order."""
-    pipeline, job = await _prepare(body, context_of(request))
+    pipeline, job = await prepare(body, context_of(request))
     texts = body.texts
     translations = await pipeline.translate(texts, job)
 
@@ -101,7 +101,7 @@ async def stream_translation(body: TranslateRequest, request: Request) -> Stream
     Each line is a JSON object: a translation's fields, with `index` (of the text), `model`, `done` and `total`.
     The `text`s of one index, joined, are its translation. The last line has `done` equal to `total`, or an `error`.
     """
-    pipeline, job = await _prepare(body, context_of(request))
+    pipeline, job = await prepare(body, context_of(request))
     parts = pipeline.stream(body.texts, job)
     first = await anext(parts, None)  # so that bad input still gets its status
     return StreamingResponse(
@@ -122,7 +122,7 @@ async def _lines(part: Part | None, rest: AsyncGenerator[Part], texts: list[str]
             yield to_json(error_body(error)) + b"\n"
 
 
-async def _prepare(body: TranslateRequest, context: Context) -> tuple[Pipeline, Job]:
+async def prepare(body: TranslateRequest, context: Context) -> tuple[Pipeline, Job]:
     settings = context.settings
     source = None if body.source == "auto" else body.source
     glossary = None

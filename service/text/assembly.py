@@ -20,7 +20,7 @@ def assemble(text: str, sentences: Sequence[Sentence], outcomes: Sequence[Outcom
     """The `count` best translations of a whole text, from those of its sentences."""
     if len(sentences) == 1 and len(sentences[0].text) == len(text):
         return outcomes[0]
-    alternatives = {}
+    alternatives: dict[str, Alternative] = {}
     for ranks in _best_choices(outcomes, count):
         chosen = [outcome.alternatives[ranks.get(index, 0)] for index, outcome in enumerate(outcomes)]
         joined = _join(text, sentences, chosen)

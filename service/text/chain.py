@@ -17,6 +17,8 @@ class Chain:
         self.languages = Languages.of(self.direction)
         self.name = ">".join("+".join(model.name for model in leg.models) for leg in legs)
         self.via = legs[0].direction.target if len(legs) > 1 else None
+        # A Moses system reads and writes tokens, and its users expect just what Moses would write.
+        self.reads_tokens = legs[-1].models[0].manifest.settings.get("text") == "tokenised"
 
     async def translate(self, sentences: Sequence[str], options: SearchOptions) -> list[list[Hypothesis]]:
         """Through a third language, alternatives and scores are those of the second leg."""

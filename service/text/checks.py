@@ -15,6 +15,7 @@ from service.text.results import NoticeCode
 from service.text.spans import FILLER, Kept, blank, is_positional
 
 _SHORTEST, _LONGEST = 0.5, 1.9  # of the expected length
+_ODD = re.compile(r"[^ -~À-ÿŒœ«»„“”‚–—…€£°ºª¿¡²³⟦⟧]")
 _SLACK = 12  # characters; short texts vary more
 
 
@@ -43,10 +44,12 @@ def check(draft: Draft, output: str, hypothesis: Hypothesis) -> Verdict:
     if (draft.hidden or "⟦" in output or "⟧" in output) and not _carries_placeholders(draft, output):
         return BROKEN
     lost = _find_lost(draft, PLACEHOLDER.sub(FILLER, output) if draft.hidden else output, hypothesis)
+    if draft.is_tokenised:
+        return Verdict(lost=lost) if lost else SOUND
     flaws = _length_flaws(draft.input, output, draft.languages)
     if hypothesis.cut_short:
         flaws.append("cut_short")
-    if "\ufffd" in output:
+    if not (output.isascii() and output.isprintable()) and _is_garbled(output, draft):
         flaws.append("garbled")
     if "repetition" not in flaws and repeats_wrongly(draft.input, output, draft.languages):
         flaws.append("repetition")
@@ -73,6 +76,16 @@ def _find_lost(draft: Draft, output: str, hypothesis: Hypothesis) -> list[Kept]:
     for text in hypothesis.lost:
         lost += [Kept(*word.span(), word[0]) for word in re.finditer(rf"\w*{re.escape(text)}\w*", source)]
     return lost
+
+
+def _is_garbled(output: str, draft: Draft) -> bool:
+    """A model that spells a rare character byte by byte may end with another."""
+    letters = draft.languages.target.letters
+    if letters is None:
+        return "\ufffd" in output
+    return any(
+        odd not in draft.input and odd.lower() not in letters + draft.input.lower() for odd in _ODD.findall(output)
+    )
 
 
 def _count_term(term: str, output: str) -> int:

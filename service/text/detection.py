@@ -43,7 +43,9 @@ def detect(text: str, languages: Sequence[str]) -> Detection:
     total = sum(offered.values()) or 1.0
     ranking = sorted(((language, share / total) for language, share in offered.items()), key=lambda entry: -entry[1])
     likeliest, probability = ranked[0]
-    return Detection(ranking, likeliest if probability > _SURE and probability > total else None)
+    if probability > _SURE and probability > total:
+        return Detection([(language, share * total) for language, share in ranking], likeliest)
+    return Detection(ranking)
 
 
 def is_ready() -> bool:

@@ -7,9 +7,10 @@ from models.translator import Alignment, Hypothesis, PhraseStep, Span
 from service.text import typography
 from service.text.languages import Languages
 from service.text.layout import Sentence
+from service.text.numbers import DIGIT
 from service.text.offsets import span_mover
 from service.text.results import Alternative, Piece
-from service.text.spans import Kept, blank
+from service.text.spans import Kept, blank, is_count
 
 MAX_HIDDEN = 10
 PLACEHOLDER = re.compile(r"⟦([0-9])⟧")
@@ -21,14 +22,34 @@ def placeholder(number: int) -> str:
 
 class Draft:
     """`hidden` spans are shown as placeholders. Names, numbers and terms are hidden only once a model has lost them:
-    it writes better grammar around words that it can read."""
+    it writes better grammar around words that it can read. For that reason too, a field that holds a count, such as
+    `%d`, is at first shown as a number: `prompt` is `input` with those stand-ins."""
 
-    __slots__ = ("hidden", "input", "is_shouting", "languages", "sentence", "stressed", "visible")
+    __slots__ = (
+        "hidden",
+        "input",
+        "is_shouting",
+        "is_tokenised",
+        "languages",
+        "prompt",
+        "sentence",
+        "stand_ins",
+        "stressed",
+        "visible",
+    )
 
-    def __init__(self, sentence: Sentence, languages: Languages, hidden: Sequence[Kept]) -> None:
+    def __init__(
+        self,
+        sentence: Sentence,
+        languages: Languages,
+        hidden: Sequence[Kept],
+        is_tokenised: bool = False,
+        is_first: bool = True,
+    ) -> None:
         self.sentence = sentence
         self.languages = languages
         self.hidden = hidden
+        self.is_tokenised = is_tokenised
         self.visible = blank(sentence.text, hidden) if hidden else sentence.text
         shown = typography.normalise(_mask(sentence.text, hidden) if hidden else sentence.text)
         self.is_shouting = typography.is_shouting(shown)
@@ -39,18 +60,28 @@ class Draft:
             self.stressed = stressed
             shown = typography.recase(shown, stressed, str.lower)
             shown = typography.capitalise(shown) if sentence.text[0].isupper() else shown
-        self.input = shown
+        self.input = self.prompt = shown
+        self.stand_ins: Sequence[tuple[str, str]] = ()
+        if hidden and is_first and not DIGIT.search(self.visible):
+            # As long as a placeholder, so that offsets hold.
+            self.stand_ins = [
+                (placeholder(number), f"73{number % 10}") for number, span in enumerate(hidden) if is_count(span.output)
+            ]
+            for mark, stand_in in self.stand_ins:
+                self.prompt = self.prompt.replace(mark, stand_in)
 
     def hiding(self, spans: Sequence[Kept]) -> "Draft":
         hidden: list[Kept] = []
         for span in sorted({*self.hidden, *spans}, key=lambda span: (span.start, -span.end)):
             if not hidden or span.start >= hidden[-1].end:
                 hidden.append(span)
-        return Draft(self.sentence, self.languages, hidden)
+        return Draft(self.sentence, self.languages, hidden, self.is_tokenised, is_first=False)
 
     def polish(self, hypothesis: Hypothesis) -> str:
         """The translation, but for its placeholders."""
-        output = hypothesis.text
+        output = self._without_stand_ins(hypothesis.text)
+        if self.is_tokenised:
+            return output
         if self.stressed:
             output = typography.recase(output, self._stressed_in(hypothesis), str.upper)
         output = typography.tidy(output, self.input, self.languages)
@@ -65,16 +96,22 @@ class Draft:
         text = self._unmask(polished) if self.hidden else polished
         piece = Piece((0, len(self.sentence.text)), (0, len(text)))
         if hypothesis.alignment or hypothesis.derivation:
-            to_source, to_target = span_mover(self.input, self.sentence.text), span_mover(hypothesis.text, text)
+            to_source = span_mover(self.input, self.sentence.text)
+            to_target = span_mover(self._without_stand_ins(hypothesis.text), text)
             if found := hypothesis.alignment:
                 words = list(map(to_source, found.source_words)), list(map(to_target, found.target_words))
                 piece = piece._replace(alignment=Alignment(*words, found.weights))
             steps = [
-                PhraseStep(to_source(step.source_span), self._unmask(step.target), step.score)
+                PhraseStep(to_source(step.source_span), self._unmask(self._without_stand_ins(step.target)), step.score)
                 for step in hypothesis.derivation or ()
             ]
             piece = piece._replace(derivation=steps)
         return Alternative(text, [piece], hypothesis.score, hypothesis.features)
+
+    def _without_stand_ins(self, output: str) -> str:
+        for mark, stand_in in self.stand_ins:
+            output = re.sub(rf"(?<!\d){stand_in}(?!\d)", mark, output)
+        return output
 
     def _unmask(self, output: str) -> str:
         source = self.sentence.text
@@ -111,7 +148,8 @@ class Draft:
 
 
 def _mask(text: str, hidden: Sequence[Kept]) -> str:
-    parts, position = [], 0
+    parts: list[str] = []
+    position = 0
     for number, (start, end, _) in enumerate(hidden):
         before, after = (" " * text[edge : edge + 1].isalnum() for edge in (start - 1, end))
         parts += text[position:start], before, placeholder(number), after

@@ -5,7 +5,7 @@ from html import unescape
 from typing import NamedTuple
 
 from models.errors import LimitExceeded
-from service.text.html_tokens import Token, check_depth, tokenize
+from service.text.html_tokens import ELEMENTS, Token, check_depth, tokenize
 from service.text.languages import language
 from service.text.layout import has_words
 from service.text.markup import Mark, Marked
@@ -13,9 +13,11 @@ from service.text.spans import FILLER, blank, find_kept
 
 _SPACE = " \t\n\r\f"
 _SPACES = re.compile(f"[{_SPACE}]+")
+_LINE_MARK = re.compile(r"[-*+•] |[#>|]|&gt;|\d{1,3}[.)] ")
 _REFERENCE = re.compile(r"&(?:#[0-9]{1,7};|#[xX][0-9a-fA-F]{1,6};|[A-Za-z][A-Za-z0-9]{1,31};?)")
 _OVERLONG_REFERENCE = re.compile(r"&#[0-9]{100,}")  # `unescape` raises on these
-_RESERVED = re.compile("([\U000f0000-\U0010ffff]+)")
+_ATOMS = re.compile("[\U000f0000-\U0010ffff]+")
+_SPECIAL = re.compile(rf"({_ATOMS.pattern}|(?<!\S)<[a-zà-ÿ']{{2,30}}(?: [a-zà-ÿ']{{1,30}}){{0,5}}>)")
 _FIRST_ATOM, _LAST_ATOM = 0xF0000, 0x10FFFF
 
 
@@ -47,10 +49,14 @@ class _Reader:
         self.line_has_bare_words = False  # outside any link
 
     def read(self) -> Marked:
-        for token in tokenize(self.html, self.max_depth):
+        tokens = list(tokenize(self.html, self.max_depth))
+        has_blocks = not all(token.is_inline for token in tokens)
+        has_bare_bracket = False
+        for token in tokens:
             source = self.html[token.start : token.end]
             if token.kind == "text":
-                self._text(source)
+                self._text(source) if has_blocks else self._lines(source)
+                has_bare_bracket |= ">" in source
             elif not token.is_inline:
                 self._break(source)
                 self._track(token, None)
@@ -60,7 +66,21 @@ class _Reader:
         self._break("")
         self._close_to(0)
         spelling = _spelling(self.html) | {ord(atom): source for source, atom in self.atoms.items()}
+        if has_bare_bracket and "&gt;" not in self.html:
+            del spelling[ord(">")]  # it is harmless, and Markdown quotes with it
         return Marked("".join(self.parts), self.parents[0].children, spelling)
+
+    def _lines(self, source: str) -> None:
+        """Clients also send Markdown and escaped plain text as HTML. With no blocks, their lines are the layout."""
+        position = 0
+        for gap in _SPACES.finditer(source):
+            breaks = gap[0].count("\n")
+            is_after_sentence = source[gap.start() - 1 : gap.start()] in (".", "!", "?")
+            if breaks > 1 or (breaks and (is_after_sentence or _LINE_MARK.match(source, gap.end()))):
+                self._text(source[position : gap.end()])
+                self._break("")
+                position = gap.end()
+        self._text(source[position:])
 
     def _text(self, source: str) -> None:
         content = source.lstrip(_SPACE)
@@ -72,8 +92,14 @@ class _Reader:
         if self._begins_an_item(text):
             self._break("")
         self._go_on()
-        for index, stretch in enumerate(_RESERVED.split(text)):
-            self._append(self._atom(stretch) if index % 2 else stretch)
+        for index, stretch in enumerate(_SPECIAL.split(text)):
+            if index % 2 == 0 or stretch[1:-1] in ELEMENTS or (stretch[0] == "<" and "</" in text):
+                self._append(stretch)
+            elif stretch[0] == "<":  # words in angle brackets, which would be taken for a tag
+                self.parents[-1].children.append(Mark(self.length, self.length + len(stretch) - 2, "&lt;", "&gt;"))
+                self._append(stretch[1:-1])
+            else:
+                self._append(self._atom(stretch))
         self.line_has_bare_words |= has_words(text) and not self._is_in_link()
         self.space = content[len(words) :]
 
@@ -120,9 +146,8 @@ class _Reader:
         if not 0 < mark.end - mark.start <= 2000:
             return
         text = "".join(self.parts[element.parts_before :])
-        kept = find_kept(text, language("")) if "\n" not in text else []
         is_note = element.tag in ("sup", "sub") and not has_words(text)
-        if is_note or (kept and not blank(text, kept).replace(FILLER, "").strip()):
+        if "\n" not in text and (is_note or _is_all_kept(text) or _is_all_kept(_ATOMS.sub("atom", text))):
             del self.parts[element.parts_before :]
             self.length = mark.start
             self.parents[-1].children.pop()
@@ -136,9 +161,9 @@ class _Reader:
 
     def _go_on(self) -> None:
         space, self.space = self.space, ""
-        if not self.line_has_text:
+        if not self.line_has_text or self.parts[-1].endswith(" "):
             self._alone(space)
-        elif space and not self.parts[-1].endswith(" "):
+        elif space:
             self._append(" ")
 
     def _append(self, text: str) -> None:
@@ -167,6 +192,11 @@ class _Reader:
             self._append("\n")
         self._alone(self.space + source)
         self.space, self.line_has_bare_words = "", False
+
+
+def _is_all_kept(text: str) -> bool:
+    kept = find_kept(text, language(""))
+    return bool(kept) and not blank(text, kept).replace(FILLER, "").strip()
 
 
 def _spelling(html: str) -> dict[int, str]:

@@ -19,6 +19,9 @@ _INLINE = _KEPT_INLINE | _names(
 )
 _VOID = _names("area base br col embed hr img input link meta param source track wbr")
 _END_IMPLIED = _names("p li dt dd tr td th thead tbody tfoot option optgroup colgroup caption")
+_COMMON_BLOCKS = _names("html head title body div form button label select table ul ol nav main header footer section")
+ELEMENTS = _INLINE | _KEPT_BLOCKS | _VOID | _END_IMPLIED | _COMMON_BLOCKS
+_NOSCRIPT = re.compile(r"(?:(?<=<)|(?<=</))noscript", re.IGNORECASE | re.ASCII)
 _LINE_END = re.compile(r"\r\n?|\n")
 
 
@@ -76,7 +79,8 @@ def _tokens(html: str) -> Iterator[Token]:
     kinds = turbohtml.TokenType
     lines = [0, *(line_end.end() for line_end in _LINE_END.finditer(html))]
     position = 0
-    for token in turbohtml.tokenize(html, capture_source=True):
+    # The parser reads `noscript` as a browser with scripts does, as raw text; under another name it is an element.
+    for token in turbohtml.tokenize(_NOSCRIPT.sub("x-script", html), capture_source=True):
         if token.source is None or token.type == kinds.TEXT:
             continue
         start = lines[token.line - 1] + token.col

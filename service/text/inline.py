@@ -6,7 +6,8 @@ from service.text.layout import code_blocks
 from service.text.markup import Mark, Marked
 
 _MAX_DEPTH = 16
-_HINT = re.compile(r"[*_~<\[]")
+_HINT = re.compile(r"[*_~<\[$]")
+_NAMES = {"link": "[", "end_link": "[", "bracket": "[", "field": "%"}  # by which an opening and a closing pair up
 _TOKEN = re.compile(
     r"""(?P<skipped>`[^`\n]{1,500}`|://[^\s<>*\]]*|\{[^{}\n]{0,200}\}|\\.
           |<code>[^\n]{0,500}?</code>|(?<!\w)__\w{1,60}__(?!\w))
@@ -15,6 +16,7 @@ _TOKEN = re.compile(
       | \[(?P<code>[bius]|url|color|size|quote)(?:=[^\[\]\n]{1,1000})?\] | \[/(?P<end_code>[a-z]{1,5})\]
       | (?P<link>!?\[) | (?P<end_link>\](?:\((?:[^()\n]|\([^()\n]{0,200}\)){0,2000}+\)|\[[\w -]{1,40}\]))
       | (?P<bracket>\])
+      | (?P<field>\[X\d{1,6}X\]|%\d\$s)
       | (?P<emphasis>\*++|_++|~~)""",
     re.VERBOSE,
 )
@@ -51,7 +53,7 @@ def _paired_edges(text: str) -> list[tuple[int, int, bool]]:
             if kind == "line_end":
                 opened.clear()
             elif kind != "skipped":
-                name = "[" if kind.endswith(("link", "bracket")) else token[kind].lower()
+                name = _NAMES.get(kind) or token[kind].lower()
                 names = [name for name, _ in opened]
                 if _can_close(token, kind) and name in names:
                     depth = len(names) - 1 - names[::-1].index(name)
@@ -66,17 +68,19 @@ def _paired_edges(text: str) -> list[tuple[int, int, bool]]:
 
 
 def _can_open(token: re.Match[str], kind: str) -> bool:
-    if kind != "emphasis":
-        return kind in ("tag", "code", "link")
     before, after = _neighbours(token)
-    return not before.isalnum() and not after.isspace() and after not in "./"
+    if kind == "field":  # two that hug some words stand for tags, as in [X0X]Save[X10X]
+        return not before.isalnum() and after.isalpha()
+    if kind == "emphasis":
+        return not before.isalnum() and not after.isspace() and after not in "./"
+    return kind in ("tag", "code", "link")
 
 
 def _can_close(token: re.Match[str], kind: str) -> bool:
-    if kind != "emphasis":
-        return kind not in ("tag", "code", "link")
     before, after = _neighbours(token)
-    return not before.isspace() and not after.isalnum()
+    if kind in ("field", "emphasis"):
+        return not before.isspace() and not after.isalnum()
+    return kind not in ("tag", "code", "link")
 
 
 def _neighbours(token: re.Match[str]) -> tuple[str, str]:

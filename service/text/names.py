@@ -1,6 +1,7 @@
 """Words that can be told to be names or codes by their spelling alone, and so must be copied."""
 
 import re
+from difflib import get_close_matches
 from functools import cache
 from unicodedata import normalize
 
@@ -9,6 +10,8 @@ from service.text.spans import Kept
 
 _WORD = re.compile(r"[\w\u0300-\u036f]+")
 _CODE = re.compile(r"[^\W\d]+\d|[^\W\d]*[a-z][A-Z][a-z]|\d+[A-Za-z]+\d")  # A320, iPhone, 4x4
+_CAPITALISED = re.compile(r"[A-ZÀ-Þ](?<![\w-].)(?<![«\"“:] .)(?<![\"“«].)[a-zß-ÿ]{2,24}(?![\w-])")
+_COGNATE = 0.78  # the likeness of a word and a translation that resembles it, as "Norvégiens" and "Norwegians"
 _TIME = re.compile(r"\d+h\d+")
 
 
@@ -20,6 +23,24 @@ def find_lost_names(source: str, output: str, language: Language) -> list[Kept]:
         for word in _WORD.finditer(source)
         if _is_name(word[0], language) and output.count(word[0]) < source.count(word[0])
     ]
+
+
+def find_doubtful_names(source: str, output: str, language: Language) -> list[Kept]:
+    """Capitalised words with the language's own accents, of which the output has no trace. Models copy plain names
+    well, but not these; yet they may also be words, as "Grèce" is."""
+    if not language.letters or language.capitalises_nouns or source.isascii():
+        return []
+    words = [word for word in _CAPITALISED.finditer(source) if not word[0].isascii() and word[0] not in output]
+    return [
+        Kept(*word.span(), word[0])
+        for word in words
+        if (word.start() > 2 or _CAPITALISED.match(source, word.end() + 1))
+        and not get_close_matches(_bare(word[0]), _WORD.findall(_bare(output)), 1, _COGNATE)
+    ]
+
+
+def _bare(text: str) -> str:
+    return normalize("NFD", text).encode("ascii", "ignore").decode().lower()
 
 
 def _is_name(word: str, language: Language) -> bool:

@@ -8,6 +8,7 @@ from service.text.languages import Language, Languages
 from service.text.spans import Kept
 
 DIGIT = re.compile("[0-9]")
+_DIGITS_AND_MARKS = re.compile(r"[0-9−]+(?:[\s.,][0-9]+)*")
 _NUMBER = re.compile(
     r"""(?P<sign>(?<![^\s(])[-−])?(?:
         (?P<hours>[0-9]{1,2})(?::|\s?h\s?|\.(?=\d\d\s?[ap]\.?m\b))(?P<minutes>[0-5][0-9])(?![0-9])
@@ -15,6 +16,7 @@ _NUMBER = re.compile(
     )""",
     re.VERBOSE,
 )
+_MINUS = re.compile(r"-(?<![^\s(]-)[0-9]")
 _GROUPED = re.compile(r"([1-9][0-9]{0,2}([\s.,])[0-9]{3}(?:\2[0-9]{3})*)(?:(?!\2)[.,]([0-9]+))?")
 _DECIMAL = re.compile(r"([0-9]+)[.,]([0-9]+)")
 _ORDINAL = re.compile(r"(?:st|nd|rd|th|er|re|ère|e|è|ème|ième|eme)s?\b|[ºªᵉ]")
@@ -31,9 +33,19 @@ class _Number(NamedTuple):
 
 def find_changed_numbers(source: str, output: str, languages: Languages) -> list[Kept]:
     """The numbers of `source` that `output` lacks or repeats, each as the target language writes it."""
+    bare = _DIGITS_AND_MARKS.findall(source)
+    if (
+        bare == _DIGITS_AND_MARKS.findall(output)
+        and "".join(bare).isdigit()
+        and not _MINUS.search(f"{source} {output}")
+    ):
+        return []  # most often, there are only small whole numbers, and they are all there
     numbers = _read(source, languages.source)
     expected = Counter(value for number in numbers for value in number.values)
-    found = Counter(value for number in _read(output, languages.target) for value in number.values)
+    written = _read(output, languages.target)
+    if languages.target.group_mark == ",":  # then 4 400 is two numbers
+        written = [number for number in written if " " not in (number.match["digits"] or "")]
+    found = Counter(value for number in written for value in number.values)
     lost, added = expected - found, found - expected
     wrong = {value for value in added if value in expected and len(value) > 1}
     for number in numbers:

@@ -169,6 +169,7 @@ class Projection:
         stems = {word.stem for text in (phrase, self.glosses.get(phrase, "")) for word in self._split(text, 0)}
         source_words = piece.alignment.source_words if piece.alignment else []
         columns = [column for column, (first, last) in enumerate(source_words) if first < end and start < last]
+        has_match = any(word.stem in stems and len(word.stem) > 3 for word in words)
         gains = []
         for word in words:
             if word.attention:
@@ -180,6 +181,8 @@ class Projection:
                 share += 0.7 if len(word.stem) > 3 or not word.stem.isalpha() else 0.3
             elif not word.stem[0].isalnum():
                 share = min(share, 0.3)  # punctuation that the phrase lacks
+            elif has_match and len(word.stem) <= 3:
+                share -= 0.4  # an article looks at the words that it announces
             gains.append(share - _ALIGNED_SHARE)
         return gains
 
@@ -188,13 +191,12 @@ class Projection:
             piece = self.pieces[index]
             origin = piece.target[0]
             self.words[index] = self._split(self.text[slice(*piece.target)], origin)
-            for word in self.words[index] if piece.alignment else ():
-                rows = [
-                    row
-                    for (start, end), row in zip(piece.alignment.target_words, piece.alignment.weights, strict=True)
-                    if origin + start < word.end and word.start < origin + end
-                ]
-                word.attention = [sum(column) / len(rows) for column in zip(*rows, strict=True)]
+            rows = (
+                list(zip(piece.alignment.target_words, piece.alignment.weights, strict=True)) if piece.alignment else []
+            )
+            for word in self.words[index]:
+                own = [row for (start, end), row in rows if origin + start < word.end and word.start < origin + end]
+                word.attention = [sum(column) / len(own) for column in zip(*own, strict=True)]
         return self.words[index]
 
     def _split(self, text: str, origin: int) -> list[_Word]:

@@ -7,8 +7,10 @@ from typing import NamedTuple
 from service.text.languages import Language, Languages
 
 _WORD = re.compile(r"[^\W\d_][\w']*|⟦\d⟧|\d[\d,.]*")
+_WORD_OR_PAUSE = re.compile(_WORD.pattern + "|[,;:(]")
 _PUNCTUATION = bytes.maketrans(b',.;:!?"()-', b" " * 10)
 _LONGEST_UNIT = 12  # words
+_MOST_MENDED = 4
 
 
 class _Run(NamedTuple):
@@ -20,29 +22,42 @@ class _Run(NamedTuple):
 def repeats_wrongly(source: str, output: str, languages: Languages) -> bool:
     if not _may_repeat(output) and not _may_repeat(source):
         return False
-    source_words = _WORD.findall(source.lower())
-    wanted = _longest_run(source_words, languages.source)
-    found = _longest_run(_WORD.findall(output.lower()), languages.target)
-    is_deliberate = wanted.times > 2 or wanted.times * wanted.size == len(source_words)
-    return found.times > wanted.times or (found.times < wanted.times and is_deliberate)
+    wanted, is_deliberate, token = _expect(source, languages.source)
+    found = _longest_run(token.findall(output.lower()), languages.target).times
+    return found > wanted or (found < wanted and is_deliberate)
 
 
 def repeat_as_source(source: str, output: str, languages: Languages) -> str:
-    """Shorten or lengthen the output's longest repetition to the source's."""
-    times = _longest_run(_WORD.findall(source.lower()), languages.source).times
-    words = list(_WORD.finditer(output))
-    run = _longest_run([word[0].lower() for word in words], languages.target)
-    if run.times == 1:
-        return output
-    first_end, second_end, last_end = (words[run.start + run.size * count - 1].end() for count in (1, 2, run.times))
-    return output[:first_end] + output[first_end:second_end] * (times - 1) + output[last_end:]
+    """Shorten or lengthen the output's repetitions to the source's longest."""
+    wanted, _, token = _expect(source, languages.source)
+    for _ in range(_MOST_MENDED):
+        words = list(token.finditer(output))
+        run = _longest_run([word[0].lower() for word in words], languages.target)
+        if run.times in (1, wanted):
+            break
+        first, second, last = (words[run.start + run.size * count - 1].end() for count in (1, 2, run.times))
+        output = output[:first] + output[first:second] * (wanted - 1) + output[last:]
+    return output
+
+
+def _expect(source: str, language: Language) -> tuple[int, bool, re.Pattern[str]]:
+    """The longest repetition, whether it is there on purpose, and the tokens in which to look for it."""
+    words = _WORD.findall(source.lower())
+    run = _longest_run(words, language)
+    # In a long sentence, a word may well end one clause and begin the next.
+    token = _WORD_OR_PAUSE if run.times == 1 and len(words) > 5 else _WORD
+    return run.times, run.times > 2 or run.times * run.size == len(words), token
 
 
 def _may_repeat(text: str) -> bool:
-    """A quick test: any repetition has a word twice in a row, or a pair of words twice."""
+    """A quick test, on bytes: only a word that comes again can begin a repetition."""
     words = text.encode().lower().translate(_PUNCTUATION).split()
-    following = words[1:]
-    return any(map(eq, words, following)) or len(set(zip(words, following, strict=False))) < len(following)
+    places: dict[bytes, int] = {}
+    for place, word in enumerate(words):
+        if word in places and words[(before := places[word]) : place] == words[place : 2 * place - before]:
+            return True
+        places[word] = place
+    return False
 
 
 def _longest_run(words: list[str], language: Language) -> _Run:

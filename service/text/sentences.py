@@ -4,58 +4,28 @@ Every round is one batch for the models, and only the sentences that are still w
 """
 
 import asyncio
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 
 from models.translator import Hypothesis, SearchOptions
 from service.text.assembly import Outcome, assemble
+from service.text.attempts import LONGEST_READ_LIST, Attempts
 from service.text.chain import Chain
-from service.text.checks import BROKEN, SOUND, check
+from service.text.checks import BROKEN, SOUND, Verdict
 from service.text.draft import MAX_HIDDEN, Draft
 from service.text.layout import Sentence, has_words, split_at, split_clauses
+from service.text.lexicon import look_up
+from service.text.names import find_doubtful_names
 from service.text.offload import compute
 from service.text.repetition import repeat_as_source
-from service.text.results import Alternative, Notice, Piece, warning
+from service.text.results import warning
+from service.text.streaming import in_order
 
 _WIDER_SEARCH = 4  # more hypotheses to choose from, when the first are wrong
-
-
-class _Attempts:
-    """A sentence's best translations so far."""
-
-    __slots__ = ("alternatives", "best", "draft", "is_aligned", "latest", "may_have_more", "verdict", "warnings")
-
-    def __init__(self, draft: Draft, is_aligned: bool) -> None:
-        self.draft = draft  # the latest
-        self.is_aligned = is_aligned
-        self.alternatives: list[Alternative] = []
-        self.best: tuple[Draft, Hypothesis] | None = None
-        self.verdict = self.latest = BROKEN  # of `alternatives`, and of the best translation of the latest draft
-        self.may_have_more = False
-        self.warnings: list[Notice] | None = None  # those of its parts, once it is split
-
-    def consider(self, draft: Draft, hypotheses: Sequence[Hypothesis], count: int) -> None:
-        """Keep the least wrong of these, unless what is kept is better."""
-        judged = [(check(draft, text := draft.polish(found), found), text, found) for found in hypotheses]
-        self.latest, _, best = judged[0] if judged[0][0] is SOUND else min(judged, key=lambda entry: entry[0].rank)
-        if self.latest.is_broken or (self.latest is not SOUND and self.latest.rank >= self.verdict.rank):
-            return
-        distinct: dict[str, Alternative] = {}
-        for verdict, text, found in judged:
-            if verdict == self.latest and text not in distinct and len(distinct) < count:
-                distinct[text] = draft.restore(text, found)
-        self.verdict, self.best, self.alternatives = self.latest, (draft, best), list(distinct.values())
-        self.may_have_more = len(distinct) < count <= len(hypotheses)
-
-    def outcome(self) -> Outcome:
-        if self.warnings is not None:
-            return Outcome(self.alternatives, self.warnings)
-        text = self.draft.sentence.text
-        if self.verdict.is_damaged or not self.alternatives[0].text:
-            whole = 0, len(text)
-            return Outcome([Alternative(text, [Piece(whole, whole)])], [warning("untranslated", text)])
-        return Outcome(self.alternatives, [warning(flaw, text) for flaw in self.verdict.flaws])
+_SLICE_SENTENCES = 1024  # no step on so many holds up the event loop
+_LONE_WORD = re.compile(r"([A-ZÀ-Þ][a-zß-ÿ]{2,24})([.:!?… ]*)")
 
 
 class SentenceTranslator:
@@ -67,30 +37,38 @@ class SentenceTranslator:
 
     async def translate(self, sentences: Sequence[Sentence], aligned: Sequence[bool]) -> list[Outcome]:
         """`aligned` says which sentences need an alignment, even if the options ask for none."""
-        size = sum(len(sentence.text) for sentence in sentences)
-        attempts = await compute(size, self._begin, sentences, aligned)
+        if len(sentences) <= _SLICE_SENTENCES:
+            return await self._translate(sentences, aligned)
+        slices = (slice(start, start + _SLICE_SENTENCES) for start in range(0, len(sentences), _SLICE_SENTENCES))
+        results = in_order(slices, lambda some: self._translate(sentences[some], aligned[some]))
+        return [outcome async for _, outcomes in results for outcome in outcomes]
+
+    async def _translate(self, sentences: Sequence[Sentence], aligned: Sequence[bool]) -> list[Outcome]:
+        attempts = await compute(sum(len(sentence.text) for sentence in sentences), self._begin, sentences, aligned)
         await self._decode(attempts, self.options)
+        if not self.chain.reads_tokens:
+            await self._doubt_names(attempts)
         if failed := [each for each in attempts if each.verdict is not SOUND or each.may_have_more]:
             await self._hide_what_was_lost(failed)
             await self._search_wider(failed)
-            self._mend_repetitions(failed)
+            await compute(_size(failed), self._mend_repetitions, failed)
             await self._split(failed)
         return [each.outcome() for each in attempts]
 
-    def _begin(self, sentences: Sequence[Sentence], aligned: Sequence[bool]) -> list[_Attempts]:
+    def _begin(self, sentences: Sequence[Sentence], aligned: Sequence[bool]) -> list[Attempts]:
         return [
-            _Attempts(Draft(sentence, self.chain.languages, sentence.kept), is_aligned)
+            Attempts(Draft(sentence, self.chain.languages, sentence.kept, self.chain.reads_tokens), is_aligned)
             for sentence, is_aligned in zip(sentences, aligned, strict=True)
         ]
 
-    async def _decode(self, attempts: Sequence[_Attempts], options: SearchOptions) -> None:
+    async def _decode(self, attempts: Sequence[Attempts], options: SearchOptions) -> None:
         plain, aligned = [], []
         for each in attempts:
             draft = each.draft
             if len(draft.hidden) > MAX_HIDDEN:
                 each.latest = BROKEN
             elif not has_words(draft.visible):
-                each.consider(draft, [Hypothesis(draft.input)], 1)
+                each.consider(draft, [Hypothesis(draft.prompt)], 1)
             elif (each.is_aligned or draft.stressed) and not options.alignments:
                 aligned.append(each)
             else:
@@ -100,43 +78,67 @@ class SentenceTranslator:
         else:
             await self._ask(plain, options)
 
-    async def _ask(self, attempts: Sequence[_Attempts], options: SearchOptions) -> None:
+    async def _ask(self, attempts: Sequence[Attempts], options: SearchOptions) -> None:
         def consider_all() -> None:
             for each, hypotheses in zip(attempts, results, strict=True):
                 each.consider(each.draft, hypotheses, self.options.n_best)
 
         if attempts:
-            inputs = [each.draft.input for each in attempts]
+            inputs = [each.draft.prompt for each in attempts]
             results = await self.chain.translate(inputs, options)
             await compute(sum(map(len, inputs)) * options.n_best, consider_all)
 
-    async def _hide_what_was_lost(self, attempts: Sequence[_Attempts]) -> None:
+    async def _doubt_names(self, attempts: Sequence[Attempts]) -> None:
+        """Spelling does not tell every name from a word. Look up the lone words, and the names that have gone."""
+        lone, gone = [], []
+        for each in attempts:
+            draft = each.draft
+            if each.verdict is not SOUND or draft.sentence.terms:
+                continue
+            if word := _LONE_WORD.fullmatch(draft.input):
+                lone.append((each, word))
+            elif names := find_doubtful_names(draft.visible, each.alternatives[0].text, draft.languages.source):
+                gone.append((each, names))
+        if self.options != SearchOptions(self.options.direction, self.options.beam_size):
+            lone = []  # a word that is looked up has no score or alignment
+        if not lone and not gone:
+            return
+        words = {word[1] for _, word in lone} | {name.output for _, names in gone for name in names}
+        found = await look_up(self.chain, words)
+        for each, word in lone:
+            if translation := found.get(word[1]):
+                each.consider(each.draft, [Hypothesis(translation + word[2].replace(" ", "").strip(":!?"))], 1)
+        for each, names in gone:
+            if lost := [name for name in names if found.get(name.output, "") in (None, name.output)]:
+                each.verdict = each.latest = Verdict(lost=lost)
+
+    async def _hide_what_was_lost(self, attempts: Sequence[Attempts]) -> None:
         for _ in range(2):  # with one span hidden, the model may lose another
-            attempts = [each for each in attempts if each.latest.lost]
+            attempts = [
+                each for each in attempts if each.latest.lost or (each.latest.is_broken and each.draft.stand_ins)
+            ]
             for each in attempts:
                 each.draft = each.draft.hiding(each.latest.lost)
             await self._decode(attempts, self.options)
 
-    async def _search_wider(self, attempts: Sequence[_Attempts]) -> None:
+    async def _search_wider(self, attempts: Sequence[Attempts]) -> None:
         wanting = [each for each in attempts if each.verdict is not SOUND or each.may_have_more]
-        count = self.options.n_best
-        await self._decode(wanting, replace(self.options, n_best=max(_WIDER_SEARCH, count + min(count, 50))))
+        if (count := self.options.n_best) <= LONGEST_READ_LIST:
+            await self._decode(wanting, replace(self.options, n_best=max(_WIDER_SEARCH, 2 * count)))
 
-    def _mend_repetitions(self, attempts: Sequence[_Attempts]) -> None:
+    def _mend_repetitions(self, attempts: Sequence[Attempts]) -> None:
         for each in attempts:
             if each.best and "repetition" in each.verdict.flaws:
                 draft, found = each.best
-                mended = repeat_as_source(draft.input, found.text, draft.languages)
-                if (
-                    mended != found.text
-                ):  # a loop is why its search was cut short, if it was; the length is checked anew
-                    each.consider(
-                        draft, [replace(found, text=mended, alignment=None, derivation=None, cut_short=False)], 1
-                    )
+                mended = repeat_as_source(draft.prompt, found.text, draft.languages)
+                each.consider(draft, [replace(found, text=mended, alignment=None, derivation=None)], 1)
 
-    async def _split(self, attempts: Sequence[_Attempts]) -> None:
+    async def _split(self, attempts: Sequence[Attempts]) -> None:
         """Translate clause by clause or, failing that, between the spans. Parts are smaller, so this ends."""
-        plans = [(each, plan) for each in attempts if each.verdict is not SOUND and (plan := self._parts(each))[0]]
+        attempts = [each for each in attempts if each.verdict is not SOUND]
+        plans = await compute(
+            _size(attempts), lambda: [(each, plan) for each in attempts if (plan := self._parts(each))[0]]
+        )
         if not plans:
             return
         sentences = [part for _, (parts, _) in plans for part in parts]
@@ -144,14 +146,22 @@ class SentenceTranslator:
         for each, (parts, is_cut_at_spans) in plans:
             joined = assemble(each.draft.sentence.text, parts, list(islice(outcomes, len(parts))), self.options.n_best)
             if each.verdict.is_damaged or len(joined.warnings) < len(each.verdict.flaws):
-                each.alternatives, each.warnings = joined
-                if is_cut_at_spans and sum(has_words(part.outline()) for part in parts) > 1:
+                each.alternatives, each.warnings = joined.alternatives, list(joined.warnings)
+                if (
+                    is_cut_at_spans
+                    and not any(notice.code == "in_parts" for notice in joined.warnings)
+                    and sum(has_words(part.outline()) for part in parts) > 1
+                ):
                     each.warnings.append(warning("in_parts", each.draft.sentence.text))
 
-    def _parts(self, attempts: _Attempts) -> tuple[list[Sentence], bool]:
+    def _parts(self, attempts: Attempts) -> tuple[list[Sentence], bool]:
         """The parts, if there are any, and whether they are cut at the spans."""
         draft = attempts.draft.hiding(attempts.verdict.lost)
         clauses = split_clauses(draft.sentence, draft.hidden, self.chain.languages.source)
         if clauses or not attempts.verdict.is_damaged:
             return clauses, False
         return split_at(draft.sentence, draft.hidden) if draft.hidden else [], True
+
+
+def _size(attempts: Sequence[Attempts]) -> int:
+    return sum(len(each.draft.input) for each in attempts)

@@ -73,6 +73,10 @@ _UNUSUAL = re.compile(
     r"""(?<![.:;%&/(-](?=\s|$))(?<![A-Za-zé]-(?=[A-Za-zé]))(?<!\((?=\w))(?<!\.(?=["”]))(?<!\$(?=\d))"""
 )
 _LONGEST_PLAIN_LINE = 400
+_COUNT = re.compile(
+    r"%(?:\d+\$|\([\w.]+\))?[-+#0']?\d*(?:\.\d+)?[lhz]*[diuf]"
+    r"|(?i:[$%]?[{(]{1,2} ?(?:n|(?:[\w.]{0,40}[._])?(?:count|num|number|total|amount)(?:_\w{1,40})?) ?[})]{1,2}s?)"
+)
 _PRINTF_BY_POSITION = re.compile(r"%[^$(%]*[a-zA-Z@]|\{(?:[:!][^{}]*)?\}")
 
 
@@ -92,7 +96,8 @@ def find_kept(line: str, language: Language) -> list[Kept]:
 
 def blank(text: str, spans: Iterable[Kept]) -> str:
     """The text with `FILLER` over the spans, so that offsets stay as they are."""
-    parts, position = [], 0
+    parts: list[str] = []
+    position = 0
     for start, end, _ in spans:
         parts += text[position:start], FILLER * (end - start)
         position = end
@@ -102,6 +107,11 @@ def blank(text: str, spans: Iterable[Kept]) -> str:
 def is_positional(span: str) -> bool:
     """Whether a program fills this field by its place among the others, as with `%s` and `{}`."""
     return _PRINTF_BY_POSITION.match(span) is not None
+
+
+def is_count(span: str) -> bool:
+    """Whether a program fills this field with a number, as it does `%d` and `{count}`."""
+    return _COUNT.fullmatch(span) is not None
 
 
 def is_decoration(span: str) -> bool:

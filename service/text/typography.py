@@ -16,6 +16,7 @@ _CLOSING_QUOTES = '"”“»'
 _QUOTE = re.compile('["“”„«»]')
 _WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)?")
 _VOWEL = re.compile("[aeiouy]|[^\0-\x7f]", re.IGNORECASE)
+_LONGEST_ACRONYM = 6
 _TWO_CAPITALS = re.compile(r"[A-ZÀ-Þ][A-ZÀ-Þ]")
 
 
@@ -62,13 +63,12 @@ def find_stressed(text: str, language: Language) -> list[Span]:
         return []
     words = [word for word in _WORD.finditer(text) if word[0].isupper() and _is_pronounceable(word[0])]
     words = [word for word in words if len(word[0]) > 1 and not re.fullmatch("[IVXLC]+", word[0])]
-    sure = [word for word in words if len(word[0]) > 6 or normalise(word[0]).lower() in language.stressed_words]
-    in_a_row = any(
-        first.end() + 1 == second.start() and len(first[0]) + len(second[0]) > 8 for first, second in pairwise(words)
-    )
-    if not sure and not in_a_row:
-        return []
-    return [word.span() for word in words if len(word[0]) > 2 or word in sure or in_a_row]
+    known = {word.span() for word in words if normalise(word[0]).lower() in language.stressed_words}
+    stressed = known | {word.span() for word in words if len(word[0]) > (2 if known else _LONGEST_ACRONYM)}
+    for first, second in pairwise(words):
+        if text[first.end() : second.start()] == " " and len(first[0] + second[0]) > _LONGEST_ACRONYM + 1:
+            stressed |= {first.span(), second.span()}
+    return sorted(stressed)
 
 
 def tidy(output: str, source: str, languages: Languages) -> str:
@@ -111,6 +111,8 @@ def elide(before: str, following: str, language: Language) -> str:
 def _match_end(output: str, source: str, target: Language) -> str:
     end = source[-1]
     if end in _CLOSING_QUOTES:
+        if output[-1] == "'":
+            return output if re.search(r"(?<!\w)'\w", output) else output[:-1] + target.quotes[1]
         lacks_one = len(_QUOTE.findall(output)) % 2 != len(_QUOTE.findall(source)) % 2
         return output + target.quotes[1] if lacks_one and not _QUOTE.search(output[-3:]) else output
     if output[-1] in _CLOSING_QUOTES and not _QUOTE.search(source):
@@ -121,7 +123,7 @@ def _match_end(output: str, source: str, target: Language) -> str:
     if end in "!?:" and (has_full_stop or output[-1].isalnum()):
         return output.removesuffix(".") + target.high_punctuation_space + end
     if end == "." and output[-1].isalnum() and source[-3:-2] != "." and not _QUOTE.search(source[-3:]):
-        return output + "."
+        return output + source[len(source[:-1].rstrip()) :]
     if (end.isalnum() or end == "⟧") and has_full_stop:
         return output[:-1].rstrip()
     return output

@@ -57,16 +57,23 @@ def _texts(entry: polib.POEntry, from_translation: bool) -> list[str]:
 
 def _declare(catalogue: polib.POFile, target: str, is_target: bool) -> int:
     """Make the header true of the translation, and give its number of plural forms."""
-    from babel import UnknownLocaleError
-    from babel.messages.plurals import get_plural
-
     header = catalogue.metadata
     header["Content-Type"] = "text/plain; charset=UTF-8"
     if not is_target or not header.get("Language"):
         header["Language"] = target
     if not is_target or not _PLURAL_COUNT.search(header.get("Plural-Forms", "")):
-        try:
-            header["Plural-Forms"] = get_plural(target.partition("-")[0]).plural_forms
-        except (UnknownLocaleError, ValueError):
-            header["Plural-Forms"] = get_plural("en").plural_forms
+        header["Plural-Forms"] = _plural_forms(target.partition("-")[0])
     return int(_PLURAL_COUNT.findall(header["Plural-Forms"])[0])
+
+
+def _plural_forms(language: str) -> str:
+    from babel import UnknownLocaleError
+    from babel.messages.plurals import get_plural
+
+    try:
+        forms = get_plural(language).plural_forms
+    except (UnknownLocaleError, ValueError):
+        forms = ""
+    if forms and "1000000" not in forms:  # CLDR gives Romance languages a form for millions, which gettext does not
+        return forms
+    return f"nplurals=2; plural=(n {'>' if language == 'fr' else '!='} 1);"

@@ -34,7 +34,8 @@ def read_srt(content: str, job: Job) -> Template:
     line_end = "\r\n" if "\r\n" in content else "\n"
 
     def fill(translations: Sequence[str]) -> str:
-        parts, position = [], 0
+        parts: list[str] = []
+        position = 0
         for (start, end, lines), translation in zip(speeches, translations, strict=True):
             wrapped = (
                 content[start:end]

@@ -1,0 +1,105 @@
+"""Each kind of damage, on the bundled model."""
+
+import re
+
+import pytest
+
+from service.text.glossary import Glossary
+from tests.service.text.support import bundled, run
+
+
+def french(text, **fields):
+    translation = run(bundled(), text, **fields)
+    assert translation.warnings == []
+    return translation.text
+
+
+def english(text, **fields):
+    return french(text, source="fr", target="en", **fields)
+
+
+def test_layout():
+    expected = f"{french('A cat sleeps.')}\n\n \r\n  - Un homme lit.\n"
+    assert french("A cat sleeps.\n\n \r\n  - A man reads.\n") == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "spans", "word"),
+    [
+        (
+            "See https://example.org/red/house?a=1&copy=2 or write to blue.dog@example.org.",
+            ["https://example.org/red/house?a=1&copy=2", "blue.dog@example.org"],
+            " ou ",
+        ),
+        (
+            "%1$s gave {count} books to {{user.name}} and [X31X].",
+            ["%1$s", "{count}", "{{user.name}}", "[X31X]"],
+            "livres",
+        ),
+        ("The soup is hot. 🍲 Two girls sing.", [". 🍲 Deux"], "soupe"),
+        ("Zoë Ibáñez lives in Łódź.", ["Zoë Ibáñez", "Łódź"], " à "),
+        ("Zoe\u0308 lives with 田中 in a house of 45 m².", ["Zoe\u0308", "田中", "45 m²"], "maison"),
+        ("%s has sent you %d messages.", ["%s", "%d messages"], "envoyé"),
+    ],
+)
+def test_spans_and_names_are_copied_once(text, spans, word):
+    translation = french(text)
+    assert [translation.count(span) for span in spans] == [1] * len(spans)
+    assert word in translation
+
+
+def test_numbers_change_only_their_separators():
+    assert re.search("4 400 118 euros .* 1 001 arbres", french("The town paid 4,400,118 euros for 1,001 trees."))
+    assert re.search(r"1\.001 kg .* 4,400", english("Il pèse 1,001 kg et coûte 4\u202f400 euros."))
+
+
+def test_capitals():
+    assert french("WHERE IS THE RED BICYCLE?") == french("Where is the red bicycle?").upper()
+    assert re.search("PAS .*bouton ROUGE", french("Do NOT touch the RED button."))
+    assert "l'ONU" in french("They met at the UN in Geneva.")
+
+
+@pytest.mark.parametrize("joint", [", ", " and "])
+def test_a_very_long_sentence_is_all_there(joint):
+    translation = french(f"the cat sleeps in the garden{joint}" * 40 + "and bus 731 leaves.")
+    assert translation.count("jardin") == 40
+    assert "731" in translation[-25:]
+
+
+@pytest.mark.parametrize(
+    ("text", "word", "count"),
+    [("No, no, no!", "non", 3), ("Very very very very good.", "très", 4), ("ha " * 6, "ha", 6)],
+)
+def test_repetition_is_neither_lost_nor_invented(text, word, count):
+    assert french(text).lower().count(word) == count
+
+
+def test_a_lone_word_is_translated_and_a_lone_name_is_not():
+    assert [french(word) for word in ("Cat", "Dog", "Kowalski", "Paris")] == ["Chat", "Chien", "Kowalski", "Paris"]
+
+
+def test_a_name_with_french_accents_is_copied_and_a_place_is_translated():
+    assert re.search("Loïc Lefèvre .*Geneva", english("Nous voyons Loïc Lefèvre à Genève."))
+
+
+def test_apostrophes():
+    assert french("He doesn’t like the water.") == french("He doesn't like the water.") == "Il n'aime pas l'eau."
+
+
+def test_a_glossary_is_enforced():
+    glossary = Glossary({"bicycle": "bécane", "dashboard": "écran de bord"})
+    assert "bécane" in french("Where is the red bicycle?", glossary=glossary)
+    assert "l'écran de bord" in french("I like the dashboard of the car.", glossary=glossary)
+
+
+def test_inline_tags_land_on_the_matching_words():
+    html = '<p>She has <b><i>bought</i></b> a <a href="/x?a=1&amp;b=2">green hat</a> &lt;today&gt;.</p>'
+    expected = r"""<p>Elle (a )?<b><i>(a )?acheté</i></b> .*<a href="/x\?a=1&amp;b=2">chapeau vert</a>.*</p>"""
+    assert re.fullmatch(expected, french(html, format="html"))
+    assert "&lt;aujourd'hui&gt;" in french(html, format="html")
+    assert french("The <b>black</b> <u>cat</u> eats.", format="html") == "Le <u>chat</u> <b>noir</b> mange."
+    assert english("Le chat **noir** dort.") == "The **black** cat sleeps."
+
+
+def test_each_language_is_detected():
+    assert french("The cat sleeps.", source=None) == french("Le chat dort.", source=None) == "Le chat dort."

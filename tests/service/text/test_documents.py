@@ -1,0 +1,112 @@
+import asyncio
+from contextlib import suppress
+
+import polib
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from models.errors import InvalidInput, Unsupported
+from service.text.documents import translate_document
+from service.text.job import Job
+from tests.service.text.support import Scripted
+
+SUBTITLES = """\
+7
+00:00:01,000 --> 00:00:02,500 X1:40
+{\\an8}<i>The old man reads
+a very long book.</i>
+
+9
+00:00:03.000 --> 00:00:04.000
+- Who is it
+- A cat.
+"""
+CATALOGUE = """\
+msgid ""
+msgstr ""
+"Language: fr\\n"
+
+#: app.py:3
+#, python-format
+msgctxt "menu"
+msgid "Open %(name)s\\n"
+msgstr ""
+
+msgid "Close"
+msgstr "Fermer"
+
+msgid "One cat"
+msgid_plural "%d cats"
+msgstr[0] ""
+msgstr[1] ""
+
+#~ msgid "Old"
+#~ msgstr ""
+"""
+
+
+def translate(name, content, source="en", model=None):
+    content = content if isinstance(content, bytes) else content.encode()
+    document = asyncio.run(translate_document((model or Scripted()).pipeline(), name, content, Job(source, "fr")))
+    return document.content.decode()
+
+
+def test_text_keeps_its_mark_and_line_ends():
+    assert translate("A.TXT", "\ufeffA cat.\r\n\r\nA dog") == "\ufeffN png.\r\n\r\nN qbt"
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_subtitles_keep_their_times_and_lines(line_end):
+    model = Scripted()
+    expected = SUBTITLES.replace("The old man reads\na very long book", "Gur byq zna ernqf\nn irel ybat obbx")
+    expected = expected.replace("Who is it", "Jub vf vg").replace("A cat", "N png")
+    assert translate("a.srt", SUBTITLES.replace("\n", line_end), None, model) == expected.replace("\n", line_end)
+    assert model.seen == ["The old man reads a very long book.", "Who is it", "A cat."]
+
+
+def test_a_catalogue_gains_what_it_lacks():
+    catalogue = polib.pofile(translate("a.po", CATALOGUE))
+    opened, closed, cats, old = catalogue
+    assert (opened.msgstr, opened.msgctxt, opened.flags) == ("Bcra %(name)s\n", "menu", ["python-format"])
+    assert opened.occurrences == [("app.py", "3")]
+    assert (closed.msgstr, cats.msgstr_plural, old.msgstr) == ("Fermer", {0: "Bar png", 1: "%d pngf"}, "")
+    assert catalogue.metadata["Plural-Forms"] == "nplurals=2; plural=(n > 1);"
+
+
+def test_a_catalogue_of_another_language_is_translated_anew():
+    catalogue = polib.pofile(translate("a.po", CATALOGUE.replace("Language: fr", "Language: de")))
+    assert (catalogue[1].msgstr, catalogue.metadata["Language"]) == ("Pybfr", "fr")
+
+
+def test_a_catalogue_cannot_name_a_file(tmp_path):
+    (tmp_path / "secret.po").write_text(CATALOGUE)
+    with pytest.raises(InvalidInput, match="not a gettext catalogue"):
+        translate("a.po", str(tmp_path / "secret.po"))
+
+
+def test_a_page_declares_its_new_language_and_encoding():
+    page = '<html lang="en-GB"><meta charset="iso-8859-1"><title>A cat</title></html>'
+    assert translate("a.html", page) == '<html lang="fr"><meta charset="utf-8"><title>N png</title></html>'
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "error", "message"),
+    [
+        ("a.docx", "", Unsupported, r"\.srt"),
+        ("a.txt", b"ok\ncaf\xe9", InvalidInput, "line 2.*UTF-8"),
+        ("a.srt", "\nA title\n" + SUBTITLES, InvalidInput, "a.srt: line 2"),
+        ("a.po", "msgid", InvalidInput, "line 1"),
+    ],
+)
+def test_a_bad_file_is_refused_with_its_cause(name, content, error, message):
+    with pytest.raises(error, match=message):
+        translate(name, content)
+
+
+@pytest.mark.parametrize(("name", "sample"), [("a.srt", SUBTITLES), ("a.po", CATALOGUE)])
+@given(data=st.data())
+def test_a_mangled_file_is_translated_or_refused(name, sample, data):
+    lines = data.draw(st.lists(st.sampled_from([*sample.splitlines(), "\0", '"', "msgstr[x]", "#|", "#~"])))
+    with suppress(InvalidInput):
+        assert "Bar png" not in translate(name, "\n".join(lines)) or "One cat" in "".join(lines)
