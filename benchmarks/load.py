@@ -6,13 +6,16 @@ English to French, on newstest2013 and newstest2014, with the cache off. The cli
 """
 
 import itertools
+import json
 import random
 import statistics
 import time
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import click
 import psutil
@@ -54,39 +57,49 @@ def sizing_row(server: Server, sentences: list[str]) -> list[object]:
     return [workers, *document, round(rate), round(latency), f"{front_cpu:.2f}", *map(round, megabytes(server))]
 
 
-def probe(name: str, ask: Callable[[], float], going_on: Callable[[], bool]) -> list[object]:
+def probe(name: str, ask: Callable[[], float], meanwhile: Future[Any]) -> list[object]:
     pauses, milliseconds = random.Random(0), []
-    while going_on():
+    while not meanwhile.done():
         milliseconds.append(ask() * 1e3)
         time.sleep(pauses.uniform(0, 0.05))  # or it would fall into step with the batches
     return [name, len(milliseconds), round(statistics.median(milliseconds)), round(max(milliseconds))]
 
 
-def waiting_rows(server: Server, sentences: list[str]) -> Iterator[list[object]]:
-    prober, shorts = Client(server), Client(server)
-    with ThreadPoolExecutor(2) as threads:
+def beside_a_document(server: Server, sentences: list[str]) -> list[object]:
+    client = Client(server)
+    with ThreadPoolExecutor() as threads:
         document = threads.submit(Client(server).translate, " ".join(sentences[:5000]))
-        name = "One sentence, beside a 5,000-sentence document"
-        yield probe(name, lambda: shorts.translate(SHORT), lambda: not document.done())
+        row = probe("One sentence, beside a 5,000-sentence document", partial(client.translate, SHORT), document)
         document.result()
+    return row
 
-        books = [
-            {"text": [f"{copy}.{number} {line}" for number, line in lines], **ENGLISH_TO_FRENCH}
-            for copy in range(QueueSettings().queue_bytes // (BOOK_SENTENCES * 120) + 1)
-            for lines in [zip(range(BOOK_SENTENCES), itertools.cycle(sentences))]
-        ]
-        # Timed from before the books arrive, so that reading and splitting them counts.
+
+def with_a_full_queue(server: Server, sentences: list[str]) -> list[list[object]]:
+    """From before the books arrive, so that reading and splitting them counts, until all are being translated."""
+    lines = list(itertools.islice(itertools.cycle(sentences), BOOK_SENTENCES))
+    count = QueueSettings().queue_bytes // len(json.dumps(lines))
+    books = [{"text": [f"{line} {book}" for line in lines], **ENGLISH_TO_FRENCH} for book in range(count + 1)]
+
+    def fill() -> None:
         with ExitStack() as connections:
-            end = time.monotonic() + 12
-            health = threads.submit(
-                probe, "/health, as books fill the queue", lambda: prober.ask("/health"), lambda: time.monotonic() < end
-            )
-            for book in books:
+            for book in books[:-1]:
                 connections.enter_context(closing(Client(server))).start("/v1/translate", book)
-            short = probe("One sentence, likewise", lambda: shorts.translate(SHORT), lambda: not health.done())
-            prober.ask("/v1/translate", books[0], status=429)  # the queue is indeed full
-        yield from (health.result(), short)
-    eventually(lambda: server.metric("passeur_queue_depth") == 0)
+            eventually(lambda: server.metric("passeur_requests_in_progress") >= count)
+            time.sleep(1)
+            Client(server).ask("/v1/translate", books[-1], status=429)  # the queue is indeed full
+            depth = -1.0
+            while (latest := server.metric("passeur_queue_depth")) > depth or latest < 1000:
+                depth = latest
+                time.sleep(4)
+
+    with ThreadPoolExecutor() as threads:
+        filling = threads.submit(fill)
+        health = threads.submit(
+            probe, "/health, with the queue full of books", partial(Client(server).ask, "/health"), filling
+        )
+        short = probe("One sentence, likewise", partial(Client(server).translate, SHORT), filling)
+        filling.result()
+    return [health.result(), short]
 
 
 @click.command(help=__doc__)
@@ -100,7 +113,7 @@ def main(data: Path) -> None:
             Client(server).translate(sentences[-100:])
             sizing.append(sizing_row(server, sentences))
             if workers == cores:
-                waiting = list(waiting_rows(server, sentences))
+                waiting = [beside_a_document(server, sentences), *with_a_full_queue(server, sentences)]
     headers = ["Workers", "Document, sentences/s", "characters/s", f"{CLIENTS} clients, requests/s", "median ms"]
     print(tabulate(sizing, [*headers, "Front CPU, ms a request", "Front MB", "Workers MB"], "github"), end="\n\n")
     print(tabulate(waiting, ["Request", "Samples", "Median ms", "Slowest ms"], "github"))

@@ -23,7 +23,7 @@ from service.workers.sizing import model_memory_bytes, usable_workers
 Item = TypeVar("Item")
 
 # Tokens in a batch. A server's CPU batch is the smallest that runs at full speed, since a short request waits for it.
-_SERVER_BATCH_TOKENS, _COMMAND_BATCH_TOKENS, _GPU_BATCH_TOKENS = 768, 2048, 65536
+_SERVER_BATCH_TOKENS, _COMMAND_BATCH_TOKENS, _GPU_BATCH_TOKENS = 640, 2048, 65536
 _CHARACTERS_PER_TOKEN = 4
 # A book is queued a few slices at a time, so that no step of it holds up the event loop.
 _SLICE_ITEMS, _SLICES_AT_ONCE, _SLICE_PAUSE_SECONDS = 2048, 4, 0.002

@@ -41,8 +41,11 @@ class Operation(NamedTuple):
     argument: object
 
 
+@dataclass(frozen=True)
 class Ready:
     """The worker has its models, and the clock runs on its batch, if it has one."""
+
+    not_preloaded: Sequence[str] = ()
 
 
 class Loading:

@@ -19,6 +19,7 @@ _ATTEMPTS = 3  # an innocent item may share a batch with a bad one, and then mee
 _LONGEST_RESTART_PAUSE_SECONDS = 10.0
 
 logger = logging.getLogger("passeur.pool")
+logger.addHandler(logging.NullHandler())  # a command reports the error itself
 
 
 class Pool:
@@ -104,6 +105,11 @@ class Pool:
                     continue
                 case Ready(), Batch():
                     continue
+                case Ready(problems), None:
+                    fields = {"pid": worker.pid, **({"not_preloaded": problems} if problems else {})}
+                    logger.log(
+                        logging.WARNING if problems else logging.INFO, "a worker is ready", extra={"fields": fields}
+                    )
                 case Done(results), Batch() as batch:
                     self.scheduler.finish(batch, results)
                 case Failed(by_an_item=True), Batch(operation, tasks) if len(tasks) > 1:

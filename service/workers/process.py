@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
+from models.artifact import Artifact
 from models.errors import PasseurError
 from models.translator import SearchOptions
 from service.errors import InternalError
@@ -47,15 +48,20 @@ def _receive(connection: socket.socket) -> Iterator[bytes]:
 def _serve(messages: Iterator[bytes], send: Callable[[Reply], None]) -> None:
     setup: Setup = pickle.loads(next(messages))
     shelf = Shelf(setup.load, setup.runtime, setup.memory_bytes)
-    for artifact in setup.preload:
-        with suppress(Exception):  # the first request for this model meets the error again, and reports it
-            model = shelf.get(refer_to([artifact]))
-            for direction in artifact.manifest.languages[:1]:
-                model.translate([_WARM_UP], SearchOptions(direction))
-            del model  # only the shelf may keep it alive
-    send(Ready())
+    send(Ready([problem for artifact in setup.preload if (problem := _warm_up(artifact, shelf))]))
     for message in messages:
         _answer(message, shelf, send)
+
+
+def _warm_up(artifact: Artifact, shelf: Shelf) -> str | None:
+    """What went wrong, if anything did. The worker goes on, to serve the other models."""
+    try:
+        model = shelf.get(refer_to([artifact]))
+        for direction in artifact.manifest.languages[:1]:
+            model.translate([_WARM_UP], SearchOptions(direction))
+    except Exception as error:
+        return f"{artifact.name}: {error!r}"
+    return None
 
 
 def _answer(message: bytes, shelf: Shelf, send: Callable[[Reply], None]) -> None:
@@ -72,7 +78,8 @@ def _answer(message: bytes, shelf: Shelf, send: Callable[[Reply], None]) -> None
     except ConnectionError:
         raise
     except Exception as error:
-        logger.exception("a batch failed")
+        # Before the model runs, the message cannot quote a user.
+        logger.exception("a batch failed", extra={"fields": {} if running else {"cause": str(error)}})
         send(Failed(InternalError(f"a worker failed with {type(error).__name__}; see the log"), by_an_item=running))
 
 

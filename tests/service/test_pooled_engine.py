@@ -136,6 +136,14 @@ async def test_a_model_that_kills_its_loader_leaves_the_pool_working(model):
         assert await engine.call(divmod, 7, 2) == (3, 1)
 
 
+async def test_a_model_that_cannot_be_preloaded_is_logged(tmp_path, caplog):
+    damaged = write_fake_model(tmp_path / "bitrot")
+    (damaged.path / "signature").unlink()
+    async with open_engine(PoolSettings(device="cpu", workers=1), preload=[damaged], load=load_fake) as engine:
+        await until(lambda: engine.ready)
+    assert "signature is missing" in caplog.records[-1].fields["not_preloaded"][0]
+
+
 async def test_workers_that_cannot_start_fail_the_queue(monkeypatch, program):
     monkeypatch.setattr(sys, "executable", program("false"))
     async with open_engine(PoolSettings(device="cpu", workers=1)) as engine:
