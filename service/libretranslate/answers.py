@@ -40,9 +40,11 @@ def translated(translations: Sequence[Translation], fields: TranslateFields) -> 
         found = [detections([(each.source, each.confidence or 0.0)])[0] for each in translations]
         answer["detectedLanguage"] = shaped(found)
     if fields.alternatives:
-        answer["alternatives"] = shaped(list(map(_others, translations)))
+        others = shaped([_others(each) for each in translations])
+        answer["alternatives"] = others
     if any(each.warnings for each in translations):
-        answer["warnings"] = shaped([described(each.warnings) for each in translations])
+        warnings = shaped([described(each.warnings) for each in translations])
+        answer["warnings"] = warnings
     return answer
 
 

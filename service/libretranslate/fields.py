@@ -1,8 +1,9 @@
 """A request's fields, from JSON, a query string, a urlencoded form or a multipart one."""
 
+import re
 from collections.abc import Iterable
 from typing import Annotated, NamedTuple, TypeVar
-from urllib.parse import parse_qsl
+from urllib.parse import unquote_to_bytes
 
 from fastapi import Request
 from fastapi.exceptions import RequestValidationError
@@ -17,6 +18,7 @@ from service.text.offload import compute
 
 JSON, URLENCODED, MULTIPART = "application/json", "application/x-www-form-urlencoded", "multipart/form-data"
 _MOST_FIELDS = 100
+_WHOLE_ESCAPES = re.compile(rb".{1,65536}[^%]*", re.DOTALL)
 
 Read = TypeVar("Read", bound="Fields")
 
@@ -135,9 +137,15 @@ async def _form(media_type: str, request: Request) -> Iterable[tuple[str, object
 
 
 def _decode(encoded: bytes) -> list[tuple[str, str]]:
+    if encoded.count(b"&") >= _MOST_FIELDS:
+        raise InvalidInput(f"Invalid request: more than {_MOST_FIELDS} fields; write & in a text as %26")
+    fields = (field.partition(b"=") for field in encoded.replace(b"+", b" ").split(b"&"))
+    return [(_unescape(name), _unescape(value)) for name, _, value in fields]
+
+
+def _unescape(escaped: bytes) -> str:
+    """By slices: `parse_qsl` takes up to 80 times a body's size in memory, and this runs before the key is known."""
     try:
-        return parse_qsl(encoded.decode(), keep_blank_values=True, errors="strict", max_num_fields=_MOST_FIELDS)
+        return b"".join(unquote_to_bytes(part[0]) for part in _WHOLE_ESCAPES.finditer(escaped)).decode()
     except UnicodeDecodeError:
         raise InvalidInput("Invalid request: the fields are not UTF-8 text") from None
-    except ValueError:
-        raise InvalidInput(f"Invalid request: more than {_MOST_FIELDS} fields; write & in a text as %26") from None

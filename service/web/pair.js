@@ -59,7 +59,7 @@ export class Pair extends EventTarget {
     const options = [...new Set(pairs.flatMap(({ source, target }) => [source, target]))]
       .map((code) => [code, languageName(code)])
       .sort((one, other) => one[1].localeCompare(other[1]));
-    setOptions(this.#source, this.#canDetect ? [[AUTO, "Detect language"], ...options] : options);
+    setOptions(this.#source, this.#canDetect ? [[AUTO, "Detect"], ...options] : options);
     setOptions(this.#target, options);
     const first = pairs.find(({ source, target }) => source === "en" && target === "fr") ?? pairs[0];
     if (isFirst && first) [this.#source.value, this.#target.value] = [first.source, first.target];

@@ -1,5 +1,6 @@
 """The wire protocol, with a model that upper-cases."""
 
+import tracemalloc
 from urllib.parse import urlencode
 
 import pytest
@@ -53,9 +54,21 @@ def test_json_of_any_flavour_ignores_the_query(client):
 
 @pytest.mark.parametrize("encoding", ["form", "multipart"])
 def test_a_field_may_be_larger_than_the_frameworks_megabyte(client, encoding):
-    text = "7" * (2**20 + 1)
+    text = "12 é" * 2**18
     response = client.post("/translate", **ENCODINGS[encoding]({"q": text, "source": "en", "target": "en"}))
     assert response.json() == {"translatedText": text}
+
+
+def test_a_forms_escapes_take_little_memory_before_its_key_is_checked(make_client):
+    client = make_client(access={"api_keys": ["key"]})
+    body = b"source=en&target=fr&api_key=wrong&q=" + b"%C3%A9" * 200_000
+    client.post("/translate", data=EN_FR)
+    tracemalloc.start()
+    try:
+        assert client.post("/translate", content=body, headers=FORM).status_code == 403
+        assert tracemalloc.get_traced_memory()[1] < 15 * len(body)
+    finally:
+        tracemalloc.stop()
 
 
 def test_the_answer_has_the_shape_of_q(client):
@@ -83,7 +96,7 @@ def test_each_item_is_detected_and_a_doubtful_one_follows_its_list(client):
 
     assert languages([ENGLISH, FRENCH], "fr") == ["en", "fr"]
     assert languages(["", FRENCH, "Rouge"], "en") == ["fr"] * 3
-    assert translate(client, [ENGLISH, "Cats"], source="auto")["translatedText"] == [ENGLISH.upper(), "CATS"]
+    assert languages(["Cats"], "fr") == ["fr"] and languages([ENGLISH, "Cats"], "fr") == ["en", "en"]
 
 
 def test_with_nothing_to_go_on_the_language_is_english(client):

@@ -112,7 +112,7 @@ def test_the_heat_map_is_darkest_where_words_match(visit, server):
 
 def test_detection_and_warnings(visit, server):
     page = visit(server)
-    control(page, "combobox", "From").select_option("Detect language")
+    control(page, "combobox", "From").select_option("Detect")
     expect(page.get_by_role("button", name="Swap")).to_be_disabled()
     write(page, "The children are playing in the garden.")
     expect(page.get_by_text("English detected")).to_be_visible()
