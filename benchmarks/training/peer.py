@@ -27,7 +27,7 @@ Curve = list[tuple[float, float]]  # CPU minutes and BLEU
 
 
 def joey_configuration(folder: Path, pieces: Path, rate: float) -> dict[str, object]:
-    """The network of Joey's own IWSLT recipe, which is as wide as ours, on length-counted batches."""
+    """The network and batches of Joey's own recurrent IWSLT recipe, with a rate that falls by a tenth an epoch."""
     side = {"level": "bpe", "lowercase": False, "voc_file": str(folder / "pieces.txt"), "max_length": 100}
     side |= {"tokenizer_type": "sentencepiece", "tokenizer_cfg": {"model_file": str(pieces)}}
     layer = {"type": "recurrent", "rnn_type": "lstm", "embeddings": {"embedding_dim": 256}, "hidden_size": 256}
@@ -47,6 +47,8 @@ def joey_configuration(folder: Path, pieces: Path, rate: float) -> dict[str, obj
         "training": {
             "optimizer": "adam",
             "learning_rate": rate,
+            "scheduling": "exponential",  # its plateau schedule does not run on this PyTorch
+            "decrease_factor": 0.9,
             "clip_grad_norm": 1.0,
             "batch_size": 64,
             "epochs": 100,

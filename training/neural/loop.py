@@ -1,5 +1,6 @@
 """The training loop: update, evaluate, keep the best, checkpoint, stop."""
 
+import os
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -17,7 +18,7 @@ from training.neural.learner import Learner
 from training.neural.loss import count_pieces
 from training.neural.progress import Evaluation
 
-_GPU_DATA_WORKERS = 8
+_GPU_DATA_WORKERS = min(8, os.cpu_count() or 1)
 _MAX_OVERFLOWS = 30  # in a row; float16 needs a few to find its loss scale
 _MAX_CHECKPOINT_SHARE = 0.05  # of the time, where a large model meets a slow disk
 _BAR = "{percentage:3.0f}%|{bar}| {remaining} left{postfix}"

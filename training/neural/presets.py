@@ -38,7 +38,7 @@ _SUTSKEVER = Recipe.model_validate(
 _BAHDANAU = Recipe.model_validate(
     {"optimiser": "adadelta", "rate": 1, "schedule": "constant", "epochs": 5, "batch_size": 80, **_AS_PUBLISHED}
 )
-FINE_TUNING = Recipe(optimiser="adam", rate=2e-4, batch_size=600, weight_decay=0, epochs=2, evaluations=2)
+FINE_TUNING = Recipe(optimiser="adam", rate=2e-4, batch_size=600, weight_decay=0, evaluations=2)
 
 
 def _residual(vocabulary: int, width: int, encoder_layers: int, decoder_layers: int) -> ResidualShape:
@@ -104,14 +104,15 @@ def choose_plan(job: Job, pairs: int, on_gpu: bool) -> Plan:
         plan = Plan(shape=job.base.settings(NeuralSettings).network, recipe=FINE_TUNING)
         if fixed := sorted(job.overrides.keys() & type(plan.shape).model_fields.keys()):
             raise InvalidInput(f"a fine-tuned model keeps the shape of '{job.base.name}', so {fixed[0]} cannot be set")
+        epochs = min(10, max(2, round(4000 / pairs)))
     else:
         presets = PRESETS[job.form]
         name = job.preset or _size_for(job, pairs, on_gpu)
         if name not in presets:
             raise InvalidInput(f"this network has no preset '{name}'; its presets are: {', '.join(presets)}")
         plan = presets[name]
-    epochs = plan.recipe.epochs or min(60, max(8, round(400_000 / pairs)))
-    return _override(plan, {"epochs": epochs, **job.overrides})
+        epochs = min(60, max(8, round(400_000 / pairs)))
+    return _override(plan, {"epochs": plan.recipe.epochs or epochs, **job.overrides})
 
 
 def _size_for(job: Job, pairs: int, on_gpu: bool) -> str:

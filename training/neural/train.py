@@ -14,7 +14,8 @@ from models.neural.loading import assemble, load_network
 from models.neural.network import Network
 from models.neural.saving import save_network
 from models.neural.settings import NeuralSettings
-from models.neural.weights import Weights
+from models.neural.vocabulary import PIECES
+from models.neural.weights import WEIGHTS, Weights
 from models.runtime import Runtime
 from training.neural.card import Scores, write_card
 from training.neural.checkpoint import Checkpoint, Identity, checkpoint_path, remove_checkpoint
@@ -55,6 +56,10 @@ def train(job: Job, report: Callable[[str], None] = lambda _: None) -> Scores | 
             Loop(job, data, run, learner, path, report).train()
             if not cluster.is_first:
                 return None
+            if job.base and run.progress.best.step == 0:
+                report(
+                    f"Fine-tuning did not raise dev BLEU, so the weights of '{job.base.name}' are kept as they were."
+                )
             network.load_state_dict(run.best)
             scores = _score(job, data, run, cluster)
             _publish(job, data, run, network, scores, cluster, machine)
@@ -88,8 +93,8 @@ def _begin_or_resume(job: Job, data: Data, path: Path, cluster: Cluster) -> Chec
         "form": job.form,
         "preset": job.preset,
         "settings": {name: str(value) for name, value in job.overrides.items()},
-        "base model": job.base.digest if job.base else None,
-        "vocabulary": job.vocabulary_from.digest if job.vocabulary_from else None,
+        "base model": job.base.manifest.checksums[WEIGHTS] if job.base else None,
+        "vocabulary": job.vocabulary_from.manifest.checksums[PIECES] if job.vocabulary_from else None,
         "seed": job.seed,
     }
     if path.exists() and not job.restart:
