@@ -87,7 +87,10 @@ class Pool:
         """Keep one place in the pool filled."""
         failed_starts = 0
         while True:
-            await self._listen(worker)
+            try:
+                await self._listen(worker)
+            except Exception:  # whatever it was, the worker's batch must not wait for ever
+                logger.exception("cannot read a worker's reply")
             await self._retire(worker)
             failed_starts = 0 if worker.started else failed_starts + 1
             if failed_starts:

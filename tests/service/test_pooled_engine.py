@@ -11,7 +11,7 @@ import pytest
 
 from models.errors import BadArtifact, InvalidInput
 from models.translator import Candidates, Score, SearchOptions
-from service.errors import InternalError, WorkerLost
+from service.errors import InternalError, TryLater, WorkerLost
 from service.pooled_engine import open_engine
 from service.settings import MEGABYTE, PoolSettings
 from service.storage.store import MemoryStore
@@ -91,6 +91,11 @@ async def test_a_bad_input_fails_alone(engine, model, word, error):
     results = await asyncio.gather(*(texts(engine, model, each) for each in requests), return_exceptions=True)
     assert isinstance(results.pop(3), error)
     assert results == [[each.upper()] for [each] in requests if each != word]
+
+
+async def test_a_reply_that_cannot_be_read_fails_its_call(engine):
+    with pytest.raises(WorkerLost):
+        await engine.call(TryLater, "this class pickles, but does not unpickle", 1)
 
 
 async def test_work_survives_the_death_of_every_worker(engine, model):
