@@ -8,7 +8,7 @@ PINS := pyproject.toml requirements.lock
 run: .venv/for-running
 	$(BIN)/passeur serve $(OPTIONS)
 
-test: dev .venv/fresh-kernels
+test: dev
 	$(BIN)/pytest --numprocesses=2 --dist=loadfile $(OPTIONS)
 
 check: dev
@@ -36,9 +36,3 @@ $(BIN)/pip:
 .venv/for-developing: $(PINS) | $(BIN)/pip
 	$(BIN)/pip install --constraint requirements.lock --editable '.[dev]'
 	touch $@ .venv/for-running
-
-# numba recompiles a kernel when its own file changes, but not when a kernel that it calls does.
-run: .venv/fresh-kernels
-.venv/fresh-kernels: $(shell grep -rlE 'numba|@kernel' --include='*.py' models training) | $(BIN)/pip
-	find models training -name '*.nb[ci]' -delete
-	touch $@

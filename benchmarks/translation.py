@@ -112,7 +112,7 @@ class Bench:
             yield row
 
     def latency(self) -> Iterator[Row]:
-        sentences, peer, client = spread(self.sentences, 60), self.peer("same-size", 1), Client(self.server)
+        sentences, peer, client = spread(self.sentences, 50), self.peer("same-size", 1), Client(self.server)
         translator = load_translator([self.artifact], Runtime())
 
         def engine(text: str, beam: int) -> float:
@@ -120,16 +120,20 @@ class Bench:
             translator.translate([text], SearchOptions(Direction("en", "fr"), beam))
             return time.perf_counter() - start
 
-        def milliseconds(seconds: Callable[[str], float]) -> list[float]:
-            passes = [[seconds(text) for text in sentences] for _ in range(3)]
-            return [1e3 * statistics.median(times) for times in zip(*passes, strict=True)]
+        def milliseconds(seconds: Callable[[], float]) -> float:
+            return 1e3 * statistics.median(seconds() for _ in range(3))
 
         for beam in BEAMS:
-            outputs = dict(zip(sentences, self.translate(sentences, beam_size=beam), strict=True))
-            lengths = {text: [len(self.vocabulary.encode(output))] for text, output in outputs.items()}
-            ours = milliseconds(partial(engine, beam=beam))
-            over_http = milliseconds(partial(client.translate, beam_size=beam))
-            theirs = statistics.median(milliseconds(lambda text: peer([text], lengths[text], 1, beam_size=beam)))  # noqa: B023
+            rows = [  # in turn for each sentence, so that a change in the machine's speed falls on all three
+                (
+                    milliseconds(partial(engine, text, beam)),
+                    milliseconds(partial(client.translate, text, beam_size=beam)),
+                    milliseconds(partial(peer, [text], [len(self.vocabulary.encode(output))], 1, beam_size=beam)),
+                )
+                for text, output in zip(sentences, self.translate(sentences, beam_size=beam), strict=True)
+            ]
+            ours, over_http, peers_times = zip(*rows, strict=True)
+            theirs = statistics.median(peers_times)
             yield {
                 "Beam": beam,
                 "Engine, median ms": round(statistics.median(ours), 1),

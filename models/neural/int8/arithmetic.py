@@ -16,12 +16,12 @@ def larger(a: np.float32, b: np.float32) -> np.float32:
 
 @kernel
 def exp(x: np.float32) -> np.float32:
-    """2 to a whole power, put straight into the exponent's bits, times a series for the rest; good to 1e-5."""
-    x = -larger(-larger(x, f32(-80)), f32(-80))
-    whole = np.rint(x * f32(1.442695))
-    r = x - whole * f32(0.6931472)
-    series = f32(1) + r * (f32(1) + r * (f32(1 / 2) + r * (f32(1 / 6) + r * (f32(1 / 24) + r * f32(1 / 120)))))
-    return series * np.int32((np.int32(whole) + 127) << 23).view(np.float32)
+    """2 to a whole power, put straight into the exponent's bits, times a cubic fitted to the rest; good to 1e-4."""
+    power = -larger(-larger(x * f32(1.442695), f32(-100)), f32(-100))
+    whole = np.rint(power)
+    r = power - whole
+    cubic = f32(1) + r * (f32(0.69328293) + r * (f32(0.24221097) + r * f32(0.05500893)))
+    return cubic * np.int32((np.int32(whole) + 127) << 23).view(np.float32)
 
 
 @kernel

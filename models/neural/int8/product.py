@@ -3,27 +3,26 @@
 import functools
 import os
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 from numba.core.registry import cpu_target
 from numba.extending import overload
 from numpy.typing import NDArray
 
+from models.compiling import Function, compile_and_keep
 from models.neural.int8.format import BLOCK, Floats, Quantised
 from models.neural.int8.tiles import AVX2, MAX_ROWS, VNNI, Instructions, pack, tile_for
 
 Bytes = NDArray[np.uint8]
 Sums = NDArray[np.int32]
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 ROWS_AT_ONCE = 8 * MAX_ROWS  # their bytes stay in the first-level cache, and their sums in the second
 
 
 def kernel(function: Function) -> Function:
-    """Compile once and keep on disk. Reordering sums is safe: the order depends on a row's width, never its batch."""
-    return njit(function, cache=True, nogil=True, fastmath=True, error_model="numpy")  # type: ignore[return-value]
+    """Reordering sums is safe here: the order depends on a row's width, never on its batch."""
+    return compile_and_keep(function, fastmath=True)
 
 
 @functools.cache

@@ -7,10 +7,11 @@ from torch import Tensor, nn
 
 from models.neural.int8.arithmetic import LOWEST, f32, larger, tanh
 from models.neural.int8.arrays import as_array, as_tensor
-from models.neural.int8.format import ACTIVATION_NORM, BLOCK, Floats
-from models.neural.int8.product import ROWS_AT_ONCE, Matrix, Workspace, kernel, multiply, workspace
+from models.neural.int8.format import BLOCK, LANE_NORM, Floats
+from models.neural.int8.product import ROWS_AT_ONCE, Matrix, Workspace, kernel, multiply, own_instructions, workspace
 from models.neural.int8.sparse import NO_COLUMNS, Columns, multiply_if_sparse
-from models.neural.int8.vectors import short_dot
+from models.neural.int8.tiles import VNNI
+from models.neural.int8.vectors import longer_lane
 from models.neural.layers import Projection
 from models.neural.weights import Weights
 
@@ -39,7 +40,8 @@ class Int8Projection:
         quantised = weights.quantised("weight")
         self.matrix, self.norm = Matrix.of(quantised, weights.floats("bias")), Norm.of(weights)
         self.activation = {None: NONE, "relu": RELU, "tanh": TANH}[plain.activation]
-        self.columns = np.ascontiguousarray(quantised.values.T) if plain.follows_relu else NO_COLUMNS
+        skips_zeros = plain.follows_relu and own_instructions() is not VNNI  # whose dense product is as quick
+        self.columns = np.ascontiguousarray(quantised.values.T) if skips_zeros else NO_COLUMNS
         self.project = self.matrix.runnable(project)
 
     def __call__(self, x: Tensor, residual: Tensor | None = None) -> Tensor:
@@ -123,10 +125,10 @@ def quantise(x: Floats, room: Workspace, row: int) -> None:
         largest = max(largest, np.int32(bits[i] & 0x7FFFFFFF))  # sizes order as their bits do, and integers vectorise
     whole, longest = len(x) - len(x) % BLOCK, f32(0)
     for i in range(whole, len(x)):
-        longest += x[i] * x[i]
+        longest += x[i] * x[i]  # a partial block counts as one lane
     for start in range(0, whole, BLOCK):
-        longest = larger(longest, short_dot(BLOCK, x, start, x, start))
-    scale = max(np.int32(largest).view(np.float32) / f32(127), np.sqrt(longest) / f32(ACTIVATION_NORM), f32(1e-15))
+        longest = larger(longest, longer_lane(BLOCK, x, start))
+    scale = max(np.int32(largest).view(np.float32) / f32(127), np.sqrt(longest) / f32(LANE_NORM), f32(1e-15))
 
     out, inverse = room.activations[row], f32(1) / scale
     for i in range(len(x)):

@@ -1,10 +1,10 @@
 """The search's top-k, fused. For one sentence, PyTorch's twenty small operations would take a seventh of a step."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from torch import Tensor
 
+from models.compiling import compile_and_keep
 from models.neural.int8.arrays import as_array, as_tensor
 from models.neural.int8.format import Floats
 from models.neural.search import Beams, Record
@@ -18,7 +18,7 @@ def prune(beams: Beams, log_probs: Tensor, pieces: Tensor) -> tuple[Beams, Recor
     return Beams(beams.state, *results[3:]), Record(*results[:3]), rows
 
 
-@njit(cache=True, nogil=True)  # not a `kernel`, as empty slots are -inf
+@compile_and_keep  # not a `kernel`, as empty slots are -inf
 def _prune(
     log_probs: Floats, pieces: Indices, totals: Floats, origins: Indices, wanted: Indices, steps_left: Indices
 ) -> tuple[NDArray[np.generic], ...]:

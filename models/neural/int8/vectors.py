@@ -34,6 +34,14 @@ def _load(builder: ir.IRBuilder, array: Any, start: ir.Value, length: int) -> ir
     return builder.bitcast(upper_halves, ir.VectorType(_FLOAT, length))
 
 
+def _add_up(builder: ir.IRBuilder, vector: ir.Value) -> ir.Value:
+    signature = ir.FunctionType(_FLOAT, [_FLOAT, vector.type])
+    reduce = cgutils.get_or_insert_function(
+        builder.module, signature, f"llvm.vector.reduce.fadd.v{vector.type.count}f32"
+    )
+    return builder.call(reduce, [_FLOAT(0), vector], fastmath=("fast",))
+
+
 def arrays_at(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any, *places: int) -> list[Any]:
     return [context.make_array(signature.args[at])(context, builder, arguments[at]) for at in places]
 
@@ -45,10 +53,7 @@ def short_dot(_: Any, length: Any, a: Any, a_start: Any, b: Any, b_start: Any) -
     def generate(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> ir.Value:
         (left, right), size = arrays_at(context, builder, signature, arguments, 1, 3), length.literal_value
         products = builder.fmul(_load(builder, left, arguments[2], size), _load(builder, right, arguments[4], size))
-        add_up = cgutils.get_or_insert_function(
-            builder.module, ir.FunctionType(_FLOAT, [_FLOAT, products.type]), f"llvm.vector.reduce.fadd.v{size}f32"
-        )
-        return builder.call(add_up, [_FLOAT(0), products], fastmath=("fast",))
+        return _add_up(builder, products)
 
     return types.float32(length, a, types.intp, b, types.intp), generate
 
@@ -70,3 +75,23 @@ def short_mix(_: Any, length: Any, weights: Any, rows: Any, start: Any, stride: 
         builder.store(builder.load(total), _pointer(builder, result, arguments[6], size), align=4)
 
     return types.void(length, weights, rows, types.intp, types.intp, out, types.intp), generate
+
+
+@intrinsic(prefer_literal=True)  # type: ignore[untyped-decorator]
+def longer_lane(_: Any, length: Any, x: Any, start: Any) -> Any:
+    """Of `x[start:][:length]`, the larger of the sums of squares of its even pairs and of its odd pairs."""
+
+    def generate(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> ir.Value:
+        [array], four = arrays_at(context, builder, signature, arguments, 1), ir.VectorType(_FLOAT, 4)
+        block = _load(builder, array, arguments[2], length.literal_value)
+        sums = builder.fmul(block, block)
+        while sums.type != four:  # fold in half
+            half = ir.VectorType(_INT, sums.type.count // 2)
+            halves = (
+                builder.shuffle_vector(sums, sums, half(list(range(at, at + half.count)))) for at in (0, half.count)
+            )
+            sums = builder.fadd(*halves)
+        even, odd = (builder.fadd(*(builder.extract_element(sums, _INT(i)) for i in pair)) for pair in ((0, 1), (2, 3)))
+        return builder.select(builder.fcmp_ordered(">", even, odd), even, odd)
+
+    return types.float32(length, x, types.intp), generate

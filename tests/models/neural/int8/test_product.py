@@ -21,7 +21,7 @@ def hard_vectors(count):
         index % 4 < 2,
         index % 4 > 1,
         index % 32 < 2,
-        index % 32 < 6,
+        index % BLOCK < 10,
         index == 5,
         index % 2,
     ]
@@ -45,9 +45,11 @@ def test_quantising_is_close_and_keeps_the_bounds_that_make_16_bit_sums_exact(ca
     error = np.abs(activations[:, :INPUTS] * room.scales[:, None] - hard_vectors(ROWS))
     assert (error <= 0.5001 * room.scales[:, None]).all()
 
-    weights = np.pad(matrix.values.astype(np.int64), ((0, 0), (0, -INPUTS % BLOCK))).reshape(OUTPUTS, -1, 8, 2, 2)
+    weights = np.pad(matrix.values.astype(np.int64), ((0, 0), (0, -INPUTS % BLOCK))).reshape(
+        OUTPUTS, -1, BLOCK // 4, 2, 2
+    )
     assert np.abs(weights).sum(4).max() * 255 < 2**15
-    lane_sums = np.einsum("rbglp,cbglp->rcbl", activations.reshape(ROWS, -1, 8, 2, 2), weights)
+    lane_sums = np.einsum("rbglp,cbglp->rcbl", activations.reshape(ROWS, -1, BLOCK // 4, 2, 2), weights)
     assert 30_000 < np.abs(lane_sums).max() < 2**15
 
 
