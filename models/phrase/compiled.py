@@ -1,12 +1,10 @@
 """How the hot loops are compiled, and the types of the flat arrays that they run over."""
 
-from collections.abc import Callable
-from typing import TypeVar, cast
-
-import numba
 import numpy as np
 from numba.extending import register_jitable
 from numpy.typing import NDArray
+
+from models.compiling import Function, compile_and_keep
 
 Ints = NDArray[np.int32]
 Longs = NDArray[np.int64]
@@ -14,14 +12,12 @@ Floats = NDArray[np.float32]
 Doubles = NDArray[np.float64]
 Records = NDArray[np.void]  # compiled code reads a record's fields as attributes
 
-Function = TypeVar("Function", bound=Callable[..., object])
-
 _VECTORISE = {"reassoc", "contract"}  # let sums be vectorised, but keep infinities meaningful
 
 
 def kernel(function: Function) -> Function:
     """An entry point from Python: compiled on its first call ever, and free of the GIL."""
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    return compile_and_keep(function)
 
 
 def subroutine(function: Function) -> Function:
