@@ -33,7 +33,7 @@ def named_glossary(folder: Path | None, name: str, source: str | None, target: s
 
 def read_glossary(path: Path, source: str | None, target: str) -> Glossary:
     """A table has two columns, term and translation, or a header that names a language for each column."""
-    lines = list(read_lines(path))
+    lines = [part for line in read_lines(path) for part in line.split("\r")]  # Excel for Mac ends rows with CR
     try:
         if path.suffix.lower() == ".json":
             return Glossary(TypeAdapter(dict[str, str]).validate_json("\n".join(lines)))

@@ -18,6 +18,11 @@ _CLAUSE_GROUP_BYTES = 250
 
 _LINE = re.compile(r"[^\n\r\v\f\x1c-\x1e\x85\u2028\u2029]+")
 _FENCE = re.compile(r"^ {0,3}(```|~~~)[^`\n]*$", re.MULTILINE)
+_ICU_CHOICE = re.compile(r"\{ ?\w{1,60}, ?(?:plural|select|selectordinal), ?(?:offset:\d )?[\w=]{1,30} ?\{")
+_ICU_SYNTAX = re.compile(
+    _ICU_CHOICE.pattern
+    + r"|\} ?(?:=\d{1,9}|zero|one|two|few|many|other|male|female) ?\{|\} ?\}(?!\}| ?[\w=]{1,30} ?\{)"
+)
 _COLUMN_GAP = re.compile(r"\t|   |(?<!\S)\|(?!\S)")
 _LIST_MARKS = re.compile(
     r"(?:\s|[-–—+·]++(?=\s)|[-–—](?=[A-ZÀ-Þ])|\[[ xX]\]"
@@ -121,13 +126,17 @@ def code_blocks(text: str) -> list[Span]:
 
 
 def _lines(text: str) -> Iterator[tuple[int, str]]:
-    if text.isprintable():
+    """Each line's offset and content. Each choice of an ICU message counts as a line."""
+    has_choices = "{" in text and _ICU_CHOICE.search(text)
+    if text.isprintable() and not has_choices:
         yield 0, text
         return
     position = 0
     for start, end in [*code_blocks(text), (len(text), len(text))]:
         for line in _LINE.finditer(text, position, start):
-            yield line.start(), line[0]
+            is_cut = has_choices and _ICU_CHOICE.search(line[0])
+            for first, last in _cut(text, *line.span(), _ICU_SYNTAX) if is_cut else [line.span()]:
+                yield first, text[first:last]
         position = end
 
 

@@ -139,20 +139,19 @@ class Projection:
     ) -> Span:
         """The run of free words, in a sentence's translation, that has most to do with the span."""
         words = self._words(index)
-        is_free = [
-            bounds[0] <= word.start
-            and word.end <= bounds[1]
-            and not any(a < word.end and word.start < b for a, b in taken)
-            for word in words
-        ]
+        is_free = [bounds[0] <= word.start and word.end <= bounds[1] for word in words]
+        starts = [word.start for word in words]
+        for start, end in taken:
+            first, last = bisect_left(starts, start), bisect_left(starts, end)
+            is_free[first:last] = [False] * (last - first)
         totals = list(accumulate(self._gains(self.pieces[index], words, span), initial=0.0))
-        windows = [
-            (first, last)
-            for run_start, run_end in _runs(is_free)
-            for first in range(run_start, run_end)
-            for last in range(first + 1, run_end + 1)
-            if (reach != "to its end" or last == len(words)) and (reach != "from its start" or first == 0)
-        ]
+        windows = []  # the best that ends at each word
+        for first, run_end in _runs(is_free):
+            for last in range(first + 1, run_end + 1):
+                if reach != "from its start" and totals[last - 1] < totals[first]:
+                    first = last - 1
+                if (reach != "to its end" or last == len(words)) and (reach != "from its start" or first == 0):
+                    windows.append((first, last))
         if not windows:
             edge = self.pieces[index].target[reach != "from its start"]
             return edge, edge

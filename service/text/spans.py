@@ -74,7 +74,7 @@ _UNUSUAL = re.compile(
 )
 _LONGEST_PLAIN_LINE = 400
 _COUNT = re.compile(
-    r"%(?:\d+\$|\([\w.]+\))?[-+#0']?\d*(?:\.\d+)?[lhz]*[diuf]"
+    r"#|%(?:\d+\$|\([\w.]+\))?[-+#0']?\d*(?:\.\d+)?[lhz]*[diuf]"
     r"|(?i:[$%]?[{(]{1,2} ?(?:n|(?:[\w.]{0,40}[._])?(?:count|num|number|total|amount)(?:_\w{1,40})?) ?[})]{1,2}s?)"
 )
 _PRINTF_BY_POSITION = re.compile(r"%[^$(%]*[a-zA-Z@]|\{(?:[:!][^{}]*)?\}")

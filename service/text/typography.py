@@ -81,6 +81,8 @@ def tidy(output: str, source: str, languages: Languages) -> str:
     output = " ".join(output.split()) if "  " in output or not output.isprintable() else output.strip()
     if not output or not source:
         return output
+    if source.endswith(("!!", "?!", "!?", "??")):
+        output = re.sub(r"(?<=[!?]) (?=[!?])", "", output)
     if "…" in source and "..." not in source:
         output = output.replace("...", "…")
     if source[0].isupper():

@@ -13,6 +13,7 @@ def terms(tmp_path, content, name="terms.csv", source="en", target="fr", text="t
     "content",
     [
         "car,voiture\nred house,maison rouge",
+        "car,voiture\rred house,maison rouge\r",
         '\ufeffMy terms;\r\n\r\n car ; voiture \r\n;\r\n"red house";maison rouge;\r\n',
         "Term\tTranslation\ncar\tvoiture\nred house\tmaison rouge\n",
         "Our terms\nNote,French,EN-us,de\nnew,voiture,car,Auto\n,maison rouge,red house\n,,term,Begriff\n",

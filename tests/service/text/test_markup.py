@@ -63,6 +63,10 @@ def test_depth_is_limited(tag):
     [
         ("A **big** [red cat](a_b.html) _now_", "N **ovt** [erq png](a_b.html) _abj_"),
         ("[X0X]Save[X10X] it for [X22X]", "[X0X]Fnir[X10X] vg sbe [X22X]"),
+        (
+            "{n, plural, one {A cat of {name}} other {Many # cats}}",
+            "{n, plural, one {N png bs {name}} other {Znal # pngf}}",
+        ),
         ("A <b>big</b> [i]cat[/i]", "N <b>ovt</b> [i]png[/i]"),
         ("Use `*a* cat` or __init__ and 2 * 3 * 4", "Hfr `*a* cat` be __init__ naq 2 * 3 * 4"),
     ],
