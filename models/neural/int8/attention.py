@@ -10,7 +10,7 @@ from models.neural.int8.arithmetic import exp, f32, larger, tanh
 from models.neural.int8.arrays import as_array, as_tensor
 from models.neural.int8.format import Floats
 from models.neural.int8.product import kernel
-from models.neural.int8.vectors import short_dot, short_mix
+from models.neural.int8.vectors import prefetch, short_dot, short_mix
 from models.neural.layers import AdditiveAttention, DotAttention, Memory
 from models.neural.weights import Weights
 
@@ -68,11 +68,12 @@ def _attend_by_dot(
     for row in range(len(queries)):
         length, first = _count(is_real[owner[row]]), owner[row] * longest * size
         weights[:] = 0
-        for head in range(heads):
-            for column in range(head * parts * PART, (head + 1) * parts * PART, PART):
-                for position in range(length):
-                    energy = short_dot(PART, queries, row * size + column, keys, first + position * size + column)
-                    weights[head, position] += scale * energy
+        for position in range(length):
+            for head in range(heads):
+                for column in range(head * parts * PART, (head + 1) * parts * PART, PART):
+                    at = first + position * size + column
+                    prefetch(values, at)
+                    weights[head, position] += scale * short_dot(PART, queries, row * size + column, keys, at)
         for head in range(heads):
             _softmax(weights[head, :length])
             for column in range(head * parts * PART, (head + 1) * parts * PART, PART):

@@ -16,6 +16,7 @@ from models.neural.int8.format import Floats, Quantised
 from models.neural.int8.product import MAX_ROWS, Matrix, Sums, kernel, multiply, workspace
 from models.neural.int8.projection import apply, quantise
 from models.neural.int8.table import Int8PieceTable
+from models.neural.int8.vectors import prefetch
 from models.neural.network import Network
 from models.neural.weights import Weights
 
@@ -126,6 +127,8 @@ def _threshold(peaks: Sums, wanted: int) -> np.int32:
 def _exact_logits(hidden: Floats, chosen: Indices, table: NDArray[np.int8], table_scales: Floats) -> Floats:
     logits = np.empty(len(chosen), np.float32)
     for at, piece in enumerate(chosen):
+        for i in range(0, len(hidden), 128):
+            prefetch(table, chosen[min(at + 3, len(chosen) - 1)] * len(hidden) + i)
         total = f32(0)
         for i in range(len(hidden)):
             total += hidden[i] * f32(table[piece, i])

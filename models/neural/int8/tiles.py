@@ -17,9 +17,10 @@ from numpy.typing import NDArray
 
 from models.neural.int8.arena import Arena
 from models.neural.int8.format import BLOCK
-from models.neural.int8.vectors import arrays_at, broadcast
+from models.neural.int8.vectors import arrays_at, broadcast, call, emit_prefetch
 
 MAX_ROWS = 6
+_PREFETCH_BYTES = 2048  # how far ahead of the weights in use
 _ARENA = Arena()
 _BYTE, _SHORT, _INT = ir.IntType(8), ir.IntType(16), ir.IntType(32)
 
@@ -37,13 +38,8 @@ class Instructions(NamedTuple):
         return self.lanes * self.vectors
 
 
-def _call(builder: ir.IRBuilder, name: str, result: ir.Type, *arguments: ir.Value) -> ir.Value:
-    signature = ir.FunctionType(result, [argument.type for argument in arguments])
-    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
-
-
 def _vpdpbusd(builder: ir.IRBuilder, sums: ir.Value, activations: ir.Value, weights: ir.Value) -> ir.Value:
-    return _call(builder, "llvm.x86.avx512.vpdpbusd.512", sums.type, sums, activations, weights)
+    return call(builder, "llvm.x86.avx512.vpdpbusd.512", sums.type, sums, activations, weights)
 
 
 def _vpmaddubsw(builder: ir.IRBuilder, sums: ir.Value, activations: ir.Value, weights: ir.Value) -> ir.Value:
@@ -52,13 +48,13 @@ def _vpmaddubsw(builder: ir.IRBuilder, sums: ir.Value, activations: ir.Value, we
         ir.VectorType(_SHORT, 16),
         [builder.bitcast(x, ir.VectorType(_BYTE, 32)) for x in (activations, weights)],
     )
-    pairs = _call(builder, "llvm.x86.avx2.pmadd.ub.sw", shorts, *operands)
+    pairs = call(builder, "llvm.x86.avx2.pmadd.ub.sw", shorts, *operands)
     return builder.bitcast(builder.add(builder.bitcast(sums, shorts), pairs), sums.type)
 
 
 def _widen(builder: ir.IRBuilder, sums: ir.Value) -> ir.Value:
     shorts = ir.VectorType(_SHORT, 16)
-    return _call(builder, "llvm.x86.avx2.pmadd.wd", sums.type, builder.bitcast(sums, shorts), shorts([1] * 16))
+    return call(builder, "llvm.x86.avx2.pmadd.wd", sums.type, builder.bitcast(sums, shorts), shorts([1] * 16))
 
 
 VNNI = Instructions(lanes=16, vectors=4, narrow=False, multiply_add=_vpdpbusd)
@@ -130,6 +126,8 @@ def _emit_tile(
         with cgutils.for_range(builder, groups) as group:
             entry = builder.mul(builder.add(group.index, index(1)), index(instructions.vectors))
             columns = [load(weights, builder.add(entry, index(part))) for part in range(instructions.vectors)]
+            for line in range(0, 4 * instructions.columns, 64):
+                emit_prefetch(builder, builder.gep(weights, [entry]), _PREFETCH_BYTES + line)
             for row in range(rows):
                 four = load(inputs[row], builder.add(builder.mul(span.index, groups), group.index))
                 spread = broadcast(builder, four, instructions.lanes)

@@ -34,12 +34,15 @@ def _load(builder: ir.IRBuilder, array: Any, start: ir.Value, length: int) -> ir
     return builder.bitcast(upper_halves, ir.VectorType(_FLOAT, length))
 
 
-def _add_up(builder: ir.IRBuilder, vector: ir.Value) -> ir.Value:
-    signature = ir.FunctionType(_FLOAT, [_FLOAT, vector.type])
-    reduce = cgutils.get_or_insert_function(
-        builder.module, signature, f"llvm.vector.reduce.fadd.v{vector.type.count}f32"
-    )
-    return builder.call(reduce, [_FLOAT(0), vector], fastmath=("fast",))
+def call(builder: ir.IRBuilder, name: str, result: ir.Type, *arguments: ir.Value, **flags: Any) -> ir.Value:
+    signature = ir.FunctionType(result, [argument.type for argument in arguments])
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments, **flags)
+
+
+def emit_prefetch(builder: ir.IRBuilder, pointer: ir.Value, bytes_ahead: int) -> None:
+    """Only a hint, so the address may lie past the end."""
+    address = builder.gep(builder.bitcast(pointer, cgutils.voidptr_t), [_INT(bytes_ahead)])
+    call(builder, "llvm.prefetch.p0", ir.VoidType(), address, _INT(0), _INT(3), _INT(1))  # to read, to keep, data
 
 
 def arrays_at(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any, *places: int) -> list[Any]:
@@ -53,7 +56,7 @@ def short_dot(_: Any, length: Any, a: Any, a_start: Any, b: Any, b_start: Any) -
     def generate(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> ir.Value:
         (left, right), size = arrays_at(context, builder, signature, arguments, 1, 3), length.literal_value
         products = builder.fmul(_load(builder, left, arguments[2], size), _load(builder, right, arguments[4], size))
-        return _add_up(builder, products)
+        return call(builder, f"llvm.vector.reduce.fadd.v{size}f32", _FLOAT, _FLOAT(0), products, fastmath=("fast",))
 
     return types.float32(length, a, types.intp, b, types.intp), generate
 
@@ -95,3 +98,15 @@ def longer_lane(_: Any, length: Any, x: Any, start: Any) -> Any:
         return builder.select(builder.fcmp_ordered(">", even, odd), even, odd)
 
     return types.float32(length, x, types.intp), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def prefetch(_: Any, array: Any, start: Any) -> Any:
+    """Ask for the 128 bytes from `array[start]` on, which will soon be read."""
+
+    def generate(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> None:
+        [wanted] = arrays_at(context, builder, signature, arguments, 0)
+        for line in (0, 64):
+            emit_prefetch(builder, builder.gep(wanted.data, [arguments[1]]), line)
+
+    return types.void(array, types.intp), generate
