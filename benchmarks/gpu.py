@@ -26,6 +26,7 @@ from benchmarks.translation import BEAMS, spread
 from models.catalog import Catalog
 from models.neural.graphs import FixedShapeRunner
 from models.neural.loading import load
+from models.neural.search import run_eagerly
 from models.runtime import Runtime
 from models.textfiles import read_lines
 from models.translator import Direction, SearchOptions
@@ -44,6 +45,7 @@ def seconds(work: Callable[[], object]) -> float:
 def compare(device: str, texts: list[str], references: list[str], peer: ctranslate2.Translator) -> Iterator[Row]:
     artifacts = [Catalog().named("en-fr")]
     tuned, plain = load(artifacts, Runtime.fastest_on(device)), load(artifacts, Runtime(device, "float32"))
+    plain.run = run_eagerly
     if device == "cpu":
         tuned.run = FixedShapeRunner(record=lambda steps: steps)
     sources = [tuned.source_vocabulary.encode(text) for text in texts]

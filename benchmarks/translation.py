@@ -102,11 +102,10 @@ class Bench:
             }
             for name, use_vmap in (("same-size", False), ("base", False), ("same-size", True)):
                 peer = partial(self.peer(name, cores), beam_size=beam, use_vmap=use_vmap)
-                trial = 128 * cores // beam  # short sentences, all alike, are enough to choose a batch size
-                sizes = [size // beam for size in (32, 64, 128)]
-                batch = min(
-                    sizes, key=lambda size: peer(["The cat sleeps on the mat. " * 2] * trial, [12] * trial, size)
-                )
+                trial = slice(128 * cores // beam)  # a few steps on a few sentences choose the batch size
+                sizes = [size // beam for size in (128, 128, 64, 32)]  # the first only warms up
+                times = {size: peer(self.sentences[trial], [8] * len(lengths[trial]), size) for size in sizes}
+                batch = min(times, key=times.__getitem__)
                 theirs = peer(self.sentences, lengths, batch)
                 row[name + " with a map" * use_vmap] = f"{sum(lengths) / theirs:.0f} ({theirs / seconds:.2f}x)"
             yield row

@@ -82,6 +82,8 @@ class Artifact:
 
 def check_destination(out: Path) -> None:
     """Refuse to write over anything but an artifact's own files. Call it before long work, too."""
+    if out.is_mount() or not os.access(next(folder for folder in out.resolve().parents if folder.exists()), os.W_OK):
+        raise InvalidInput(f"cannot move a model to {out}: choose a new folder inside one that you can write to")
     if not out.exists():
         return
     if not out.is_dir():
@@ -107,11 +109,24 @@ def write_artifact(out: Path, manifest: Manifest) -> Iterator[Path]:
         (folder / MANIFEST).write_text(sealed.model_dump_json(indent=2) + "\n", encoding="utf-8")
         for name in checksums:
             shutil.copymode(folder / MANIFEST, folder / name)  # safetensors writes for its owner alone
-        if out.exists():
-            out.rename(scratch / "old")
-        folder.rename(out)
-    finally:
+    except BaseException:
         shutil.rmtree(scratch)
+        raise
+    _move_into_place(folder, out, scratch / "old")
+    shutil.rmtree(scratch)
+
+
+def _move_into_place(folder: Path, out: Path, old: Path) -> None:
+    try:
+        check_destination(out)  # again, as files may have come meanwhile
+        if out.exists():
+            out.rename(old)
+        folder.rename(out)
+    except (InvalidInput, OSError) as error:
+        raise InvalidInput(f"{error}. The new model is kept in {folder}") from error
+    finally:
+        if old.exists() and not out.exists():
+            old.rename(out)
 
 
 def _files(folder: Path) -> list[str]:

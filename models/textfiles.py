@@ -4,6 +4,7 @@ import bz2
 import gzip
 import lzma
 import sys
+import zlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import IO, Any
@@ -30,7 +31,7 @@ def decode_lines(file: IO[bytes], name: str, *, keep_ends: bool = False) -> Iter
             yield line.decode("utf-8-sig" if number == 1 else "utf-8").rstrip("" if keep_ends else "\r\n")
     except UnicodeDecodeError as error:
         raise InvalidInput(f"{name}, line {number}: this is not UTF-8 text; save the file as UTF-8") from error
-    except (EOFError, OSError, lzma.LZMAError) as error:
+    except (EOFError, OSError, lzma.LZMAError, zlib.error) as error:
         raise InvalidInput(f"{name} cannot be read past line {number}: {error}") from error
 
 

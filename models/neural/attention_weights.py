@@ -16,13 +16,10 @@ def attention_weights(network: Network, source: Batch, previous: Batch) -> list[
     """
     aligner = network.aligner
     assert aligner is not None
-    seen: list[Tensor] = []  # one [N, S] for each step
-    targets, lengths = previous.layout.pad(previous.pieces), previous.layout.lengths.tolist()  # [B, L]
+    seen: list[Tensor] = []
     with aligner.register_forward_pre_hook(lambda _, inputs: seen.append(aligner.weights(*inputs))):
-        state = network.start(source)
-        for pieces in targets.T.contiguous():
-            _, state = network.step(pieces, state)
-    weights = torch.stack(seen, 1).float().cpu().numpy()  # [B, L, S]
-    return [
-        w[:rows, :columns] for w, rows, columns in zip(weights, lengths, source.layout.lengths.tolist(), strict=True)
-    ]
+        network(source, previous)
+    # A network attends once for all the pieces, [N, S], or once at each step, [B, S].
+    weights = previous.layout.pad(seen[0]) if len(seen) == 1 else torch.stack(seen, 1)  # [B, longest, S]
+    shapes = zip(previous.layout.lengths.tolist(), source.layout.lengths.tolist(), strict=True)
+    return [each[:rows, :columns] for each, (rows, columns) in zip(weights.float().cpu().numpy(), shapes, strict=True)]

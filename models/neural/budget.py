@@ -50,9 +50,9 @@ GPU_BUDGET = Budget(
 
 
 def _halve_until_it_fits(work: Work[Item, Result], items: Sequence[Item]) -> list[Result]:
-    if len(items) == 1:
-        return work(items)
     with suppress(torch.OutOfMemoryError):  # left before the retry, so that its traceback frees the failed tensors
+        return work(items)
+    if len(items) == 1:
         return work(items)
     middle = len(items) // 2
     return _halve_until_it_fits(work, items[:middle]) + _halve_until_it_fits(work, items[middle:])

@@ -10,7 +10,6 @@ from weakref import WeakSet
 
 import torch
 import torch.nn.functional as F
-from cachetools import LRUCache
 from torch import Tensor
 
 from models.neural.batch import Layout
@@ -21,7 +20,7 @@ from models.neural.search import Beams, Record, Stretch, advance
 
 STEPS_PER_REPLAY = 4
 SMALL_BATCH = 16  # below this, a step takes no less time for having fewer rows
-GRAPHS_KEPT = 64
+GRAPHS_KEPT = 128
 
 Steps = Callable[[], Record]
 
@@ -82,27 +81,28 @@ class FixedShapeRunner:
 
     def __init__(self, record: Callable[[Steps], Steps]) -> None:
         self._record = record
-        self.recorded: LRUCache[tuple[int, ...], tuple[FixedSteps, Steps]] = LRUCache(GRAPHS_KEPT)
+        self.recorded: dict[tuple[int, ...], tuple[FixedSteps, Steps]] = {}
 
     def __call__(self, decoder: Decoder, beams: Beams) -> Iterator[Stretch]:
         sentences = places = torch.arange(len(beams.totals))  # in the batch, and in `beams`
-        while count := len(places):
-            try:
-                steps, replay = self._prepare(decoder, beams, places)
-            except torch.OutOfMemoryError:
-                self.recorded.clear()  # the caller tries again with half the batch
-                raise
-            records, beams = [], steps.beams
-            while len(places) > (count // 2 if count > SMALL_BATCH else 0):
-                records.append(replay())
-                places = (~beams.done)[:count].cpu().nonzero()[:, 0]  # the one wait for the device
-            yield Stretch(sentences, Record(*(torch.cat(parts)[:, :count] for parts in zip(*records, strict=True))))
+        while len(places):
+            beams, records, places = self._run_until_half_are_done(decoder, beams, places)
+            yield Stretch(sentences, records)
             sentences = sentences[places]
+
+    def _run_until_half_are_done(self, decoder: Decoder, beams: Beams, places: Tensor) -> tuple[Beams, Record, Tensor]:
+        (steps, replay), count, records = self._prepare(decoder, beams, places), len(places), []
+        while len(places) > (count // 2 if count > SMALL_BATCH else 0):
+            records.append(replay())
+            places = (~steps.beams.done)[:count].cpu().nonzero()[:, 0]  # the one wait for the device
+        return steps.beams, Record(*(torch.cat(parts)[:, :count] for parts in zip(*records, strict=True))), places
 
     def _prepare(self, decoder: Decoder, beams: Beams, places: Tensor) -> tuple[FixedSteps, Steps]:
         padded = _padded(beams, places)
         shape = (*padded.totals.shape, *(memory.keys.shape[1] for memory in padded.state.memories))
         if shape not in self.recorded:
+            if len(self.recorded) >= GRAPHS_KEPT:
+                self.recorded.clear()  # all or none: with one graph goes the cuBLAS workspace that the others use
             steps = FixedSteps(decoder, _padded(beams, places))
             self.recorded[shape] = steps, self._record(steps)
         steps, replay = self.recorded[shape]

@@ -19,6 +19,8 @@ from models.neural.decoder import Decoder
 from models.neural.network import State
 from models.neural.vocabulary import END
 
+MAX_EXTENSIONS = 50  # of one hypothesis; ranking 1,000 pieces for each of 1,000 would cost more than the network
+
 
 class Beams(NamedTuple):
     state: State  # B * K rows
@@ -67,7 +69,7 @@ def begin(state: State, first_piece: int, beam_size: int, max_lengths: Tensor) -
 
 
 def prune(beams: Beams, log_probs: Tensor, pieces: Tensor) -> tuple[Beams, Record, Tensor]:
-    """Top-k over the extensions [N, K + 1]. Gives the new beams, still with the old state, and their rows in it."""
+    """Top-k over the extensions [N, count]. Gives the new beams, still with the old state, and their rows in it."""
     sentences, beam_size = beams.totals.shape
     totals, chosen = (beams.totals.view(-1, 1) + log_probs).view(sentences, -1).topk(2 * beam_size)  # [B, 2K]
     pieces, slots = pieces.view(sentences, -1).gather(1, chosen), chosen // pieces.shape[1]
@@ -92,7 +94,7 @@ def advance(decoder: Decoder, beams: Beams, prune: Prune = prune) -> tuple[Beams
     """One step. A sentence that is done keeps its rows, and `backtrack` ignores what they find."""
     beam_size = beams.totals.shape[1]
     hidden, state = decoder.step(beams.previous.view(-1), beams.state)
-    beams, record, rows = prune(beams, *decoder.best(hidden, beam_size + 1))  # at most one of the K + 1 is END
+    beams, record, rows = prune(beams, *decoder.best(hidden, min(beam_size + 1, MAX_EXTENSIONS)))  # one may be END
     return Beams(state.reorder(rows) if beam_size > 1 else state, *beams[1:]), record
 
 

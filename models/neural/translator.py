@@ -15,6 +15,7 @@ from models.neural.attention_weights import attention_weights
 from models.neural.batch import Batch
 from models.neural.budget import CPU_BUDGET, GPU_BUDGET, Item, Result, Work
 from models.neural.decoder import Decoder, Ensemble
+from models.neural.graphs import FixedShapeRunner
 from models.neural.network import Network
 from models.neural.scoring import score_candidates
 from models.neural.search import Path, Runner, beam_search, run_eagerly
@@ -110,8 +111,16 @@ class NeuralTranslator:
     def _compute(
         self, work: Work[Item, Result], items: Sequence[Item], lengths: Sequence[int], loads: Sequence[float]
     ) -> list[Result]:
+        def work_or_make_room(batch: Sequence[Item]) -> list[Result]:
+            try:
+                return work(batch)
+            except torch.OutOfMemoryError:
+                if isinstance(self.run, FixedShapeRunner):
+                    self.run.recorded.clear()
+                raise
+
         with self._turn, torch.inference_mode(), torch.cuda.device(self.device if self.device.type == "cuda" else -1):
-            return self.budget.run(work, items, lengths, loads)
+            return self.budget.run(work_or_make_room, items, lengths, loads)
 
     def _distinct(self, paths: Sequence[Path]) -> list[Hypothesis]:
         by_text: dict[str, Hypothesis] = {}

@@ -37,6 +37,15 @@ def test_a_users_files_are_never_written_over(tmp_path, holds_a_model):
     assert (tmp_path / "thesis.txt").read_text() == "years of work"
 
 
+def test_files_that_come_during_the_write_are_kept_and_so_are_both_models(tmp_path):
+    old = write(tmp_path / "model")
+    with pytest.raises(InvalidInput, match="new model is kept in"), write_artifact(old.path, old.manifest) as folder:
+        (old.path / "notes.txt").write_text("mine")
+    assert (old.path / "notes.txt").exists()
+    old.verify()
+    assert Artifact.open(folder).manifest.kind == "lstm"
+
+
 def test_damage_is_reported_with_the_model_and_the_file(tmp_path):
     artifact = write(tmp_path / "model")
     (artifact.path / "data.npy").write_text("weighty")

@@ -31,8 +31,8 @@ class FusedDotAttention(DotAttention):
         return self._narrow(as_tensor(context), width)
 
     def weights(self, queries: Tensor, rows: Layout, memory: Memory) -> Tensor:
-        keys = self._narrow(memory.keys, queries.shape[1] // self.heads).float()
-        return super().weights(queries, rows, memory._replace(keys=keys))
+        keys = self._narrow(memory.keys, queries.shape[1] // self.heads).double()  # so that padding changes no digit
+        return super().weights(queries.double(), rows, memory._replace(keys=keys)).float()
 
     def _widen(self, x: Tensor) -> Tensor:
         missing = -(x.shape[-1] // self.heads) % PART

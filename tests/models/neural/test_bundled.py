@@ -86,7 +86,7 @@ def test_the_float_path_gives_the_original_checkpoints_output(shared, artifact):
 
 @pytest.mark.parametrize("beam_size", [1, 4])
 def test_results_are_identical_alone_and_in_a_batch(translator, beam_size):
-    options = SearchOptions(TO_FRENCH, n_best=beam_size, scores=True)
+    options = SearchOptions(TO_FRENCH, n_best=beam_size, scores=True, alignments=True)
     assert translator.translate(SENTENCES, options) == [translator.translate([s], options)[0] for s in SENTENCES]
 
 

@@ -1,5 +1,7 @@
 """The GPU's way of searching. Without a GPU, the very operations that a graph would hold are replayed on the CPU."""
 
+from functools import partial
+
 import pytest
 import torch
 from torch.fx.experimental.proxy_tensor import make_fx
@@ -47,6 +49,19 @@ def test_replayed_steps_find_what_eager_ones_do(device):
         eager = beam_search(decoder, Batch.of(sources, device), 1, **options)
         assert [[path.pieces for path in paths] for paths in replayed] == [[p.pieces for p in ps] for ps in eager]
     assert len(runner.recorded) == 1
+
+
+@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
+@torch.no_grad()
+def test_a_batch_shrinks_through_more_shapes_than_are_kept(device, monkeypatch):
+    monkeypatch.setattr("models.neural.graphs.GRAPHS_KEPT", 2)
+    torch.manual_seed(0)
+    network, source = build_network(SHAPES[0]).double().to(device).eval(), Batch.of(random_sources(70), device)
+    runner = FixedShapeRunner((lambda steps: steps) if device == "cpu" else CudaGraphRecorder(device))
+    search = partial(beam_search, network, source, 1, beam_size=2, max_lengths=[1 + n * n // 200 for n in range(70)])
+    for _ in range(2):
+        assert [path.pieces for [path] in search(run=runner)] == [path.pieces for [path] in search()]
+    assert len(runner.recorded) <= 2
 
 
 @pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
