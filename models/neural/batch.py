@@ -46,7 +46,7 @@ class Layout:
         """[N, ...] -> [B, longest, ...], padded with zeros."""
         if not self.is_rectangular:
             flat = flat.new_zeros(self.sentences * self.longest, *flat.shape[1:]).index_copy_(0, self._slots, flat)
-        return flat.unflatten(0, (self.sentences, self.longest))
+        return torch.unflatten(flat, 0, (self.sentences, self.longest))
 
     def unpad(self, padded: Tensor) -> Tensor:
         """[B, longest, ...] -> [N, ...]"""

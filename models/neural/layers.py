@@ -74,7 +74,7 @@ class Recurrence(nn.Module):
             padded = targets.pad(x).transpose(0, 1)  # [longest, B, inputs]
             start = tuple(part.contiguous() for part in state[None].chunk(2, -1)) if is_lstm else state[None]
             return targets.unpad(self.cells(padded, start)[0].transpose(0, 1)), state
-        weights = self.cells.weight_ih_l0, self.cells.weight_hh_l0, self.cells.bias_ih_l0, self.cells.bias_hh_l0
+        weights = self.cells.all_weights[0]
         if is_lstm:
             h, c = torch.lstm_cell(x, state.chunk(2, -1), *weights)
             return h, torch.cat([h, c], -1)
@@ -116,7 +116,7 @@ class DotAttention(nn.Module):
         return rows.unpad(energy.softmax(-1).mean(1))
 
     def _split(self, x: Tensor) -> Tensor:
-        return x.unflatten(2, (self.heads, -1)).transpose(1, 2)  # [B, length, D] -> [B, A, length, D / A]
+        return torch.unflatten(x, 2, (self.heads, -1)).transpose(1, 2)  # [B, length, D] -> [B, A, length, D / A]
 
 
 class AdditiveAttention(nn.Module):

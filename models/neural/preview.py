@@ -28,7 +28,8 @@ def fit_preview(network: Network, examples: Sequence[tuple[list[int], list[int]]
 
     An example is a source, and a target from its tag to before END.
     """
-    table, ordered = network.output.weight, sorted(examples, key=lambda example: len(example[0]))  # [V, D]
+    table: Tensor = network.output.weight  # [V, D]
+    ordered = sorted(examples, key=lambda example: len(example[0]))
     batches = (zip(*ordered[first : first + 64], strict=True) for first in range(0, len(ordered), 64))
     hidden = torch.cat([network(Batch.of(s, table.device), Batch.of(t, table.device)) for s, t in batches])  # [N, D]
 

@@ -102,7 +102,8 @@ class ResidualNetwork(Network):
         return torch.dropout(x, self.dropout, True) if self.training else x
 
     def _decode(self, previous: Tensor, state: State, targets: Layout | None) -> tuple[Tensor, tuple[Tensor, ...]]:
-        y, after = self._embed(previous), []
+        y = self._embed(previous)
+        after: list[Tensor] = []
         for block, recurrent, memory in zip(self.blocks, state.recurrent, state.memories, strict=True):
             y, recurrent = block.forward(
                 y, recurrent, memory, targets or state.rows, targets, None if after else previous

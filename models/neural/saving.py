@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from torch import Tensor
+
 from models.neural.network import Network
 from models.neural.preview import PREVIEW, fit_preview, is_worth_previewing
 from models.neural.vocabulary import PIECES, SOURCE_PIECES, Vocabulary
@@ -24,7 +26,7 @@ def save_network(
     """
     Weights.of(network.state_dict()).write(folder / WEIGHTS, precision)
     if examples and is_worth_previewing(network):
-        previews = {}
+        previews: dict[str, Tensor] = {}
         for language in sorted({direction.target for direction, _, _ in examples}):
             tag = target_vocabulary.tag(language)
             pairs = [

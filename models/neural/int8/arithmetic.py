@@ -17,11 +17,11 @@ def larger(a: np.float32, b: np.float32) -> np.float32:
 @kernel
 def exp(x: np.float32) -> np.float32:
     """2 to a whole power, put straight into the exponent's bits, times a cubic fitted to the rest; good to 1e-4."""
-    power = -larger(-larger(x * f32(1.442695), f32(-100)), f32(-100))
+    power = -larger(-larger(x * f32(1.442695), f32(-60)), f32(-60))  # a product of two is still finite
     whole = np.rint(power)
     r = power - whole
     cubic = f32(1) + r * (f32(0.69328293) + r * (f32(0.24221097) + r * f32(0.05500893)))
-    return cubic * np.int32((np.int32(whole) + 127) << 23).view(np.float32)
+    return f32(cubic * np.int32((np.int32(whole) + 127) << 23).view(np.float32))
 
 
 @kernel

@@ -27,7 +27,8 @@ class FusedDotAttention(DotAttention):
 
     def forward(self, queries: Tensor, rows: Layout, memory: Memory) -> Tensor:
         width, padded = queries.shape[1] // self.heads, as_array(self._widen(queries))
-        context = _attend_by_dot(padded, as_array(rows.owner), *map(as_array, memory), self.heads, width)
+        keys, values, is_real = map(as_array, memory)
+        context = _attend_by_dot(padded, as_array(rows.owner), keys, values, is_real, self.heads, width)
         return self._narrow(as_tensor(context), width)
 
     def weights(self, queries: Tensor, rows: Layout, memory: Memory) -> Tensor:

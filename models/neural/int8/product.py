@@ -100,7 +100,7 @@ def tiled(instructions: Instructions) -> Callable[[Bytes, int, Any, Sums], None]
     return multiply_tiles
 
 
-@overload(multiply)  # type: ignore[untyped-decorator]
+@overload(multiply)
 def _compiled_multiply(activations, rows, weights, sums):  # type: ignore[no-untyped-def]
     instructions = own_instructions()
     return instructions and tiled(instructions)

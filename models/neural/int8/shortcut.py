@@ -13,9 +13,10 @@ from torch import Tensor
 from models.neural.int8.arithmetic import LOWEST, exp, f32
 from models.neural.int8.arrays import as_array, as_tensor
 from models.neural.int8.format import Floats, Quantised
-from models.neural.int8.product import MAX_ROWS, Matrix, Sums, kernel, multiply, workspace
+from models.neural.int8.product import Matrix, Sums, kernel, multiply, workspace
 from models.neural.int8.projection import apply, quantise
 from models.neural.int8.table import Int8PieceTable
+from models.neural.int8.tiles import MAX_ROWS
 from models.neural.int8.vectors import prefetch
 from models.neural.network import Network
 from models.neural.weights import Weights

@@ -12,12 +12,11 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from models.neural.int8.arena import Arena
 from models.neural.int8.format import BLOCK
-from models.neural.int8.vectors import arrays_at, broadcast, call, emit_prefetch
+from models.neural.int8.vectors import arrays_at, broadcast, call, emit_prefetch, written_in_llvm
 
 MAX_ROWS = 6
 _PREFETCH_BYTES = 2048  # how far ahead of the weights in use
@@ -80,7 +79,7 @@ def pack(values: NDArray[np.int8], instructions: Instructions) -> NDArray[np.int
 def tile_for(instructions: Instructions) -> Any:
     """`tile(rows, activations, first_row, packed, panel, out)` for compiled code. `rows` must be a literal."""
 
-    @intrinsic(prefer_literal=True)  # type: ignore[untyped-decorator]
+    @written_in_llvm
     def tile(_: Any, rows: Any, activations: Any, first_row: Any, packed: Any, panel: Any, out: Any) -> Any:
         def generate(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> None:
             arrays = arrays_at(context, builder, signature, arguments, 1, 3, 5)

@@ -3,6 +3,7 @@
 Arrays are contiguous and addressed as if flat. They hold float32, or bfloat16 under the name of uint16.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
@@ -11,6 +12,12 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 _FLOAT, _INT = ir.FloatType(), ir.IntType(32)
+
+
+def written_in_llvm(definition: Callable[..., Any]) -> Callable[..., Any]:
+    """Make a function for compiled code of one that, given its arguments' types, writes its LLVM instructions."""
+    function: Callable[..., Any] = intrinsic(prefer_literal=True)(definition)
+    return function
 
 
 def broadcast(builder: ir.IRBuilder, scalar: ir.Value, length: int) -> ir.Value:
@@ -49,7 +56,7 @@ def arrays_at(context: Any, builder: ir.IRBuilder, signature: Any, arguments: An
     return [context.make_array(signature.args[at])(context, builder, arguments[at]) for at in places]
 
 
-@intrinsic(prefer_literal=True)  # type: ignore[untyped-decorator]
+@written_in_llvm
 def short_dot(_: Any, length: Any, a: Any, a_start: Any, b: Any, b_start: Any) -> Any:
     """`a[a_start:][:length] @ b[b_start:][:length]`"""
 
@@ -61,7 +68,7 @@ def short_dot(_: Any, length: Any, a: Any, a_start: Any, b: Any, b_start: Any) -
     return types.float32(length, a, types.intp, b, types.intp), generate
 
 
-@intrinsic(prefer_literal=True)  # type: ignore[untyped-decorator]
+@written_in_llvm
 def short_mix(_: Any, length: Any, weights: Any, rows: Any, start: Any, stride: Any, out: Any, out_start: Any) -> Any:
     """`out[out_start:][:length] = sum(weights[i] * rows[start + i * stride:][:length])`"""
 
@@ -80,7 +87,7 @@ def short_mix(_: Any, length: Any, weights: Any, rows: Any, start: Any, stride: 
     return types.void(length, weights, rows, types.intp, types.intp, out, types.intp), generate
 
 
-@intrinsic(prefer_literal=True)  # type: ignore[untyped-decorator]
+@written_in_llvm
 def longer_lane(_: Any, length: Any, x: Any, start: Any) -> Any:
     """Of `x[start:][:length]`, the larger of the sums of squares of its even pairs and of its odd pairs."""
 
@@ -100,7 +107,7 @@ def longer_lane(_: Any, length: Any, x: Any, start: Any) -> Any:
     return types.float32(length, x, types.intp), generate
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@written_in_llvm
 def prefetch(_: Any, array: Any, start: Any) -> Any:
     """Ask for the 128 bytes from `array[start]` on, which will soon be read."""
 
