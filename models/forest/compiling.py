@@ -1,12 +1,10 @@
 """How the forest's loops are compiled."""
 
-from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any
 
-import numba
 from numba.extending import register_jitable
 
-Function = TypeVar("Function", bound=Callable[..., object])
+from models.compiling import Function, compile_and_keep
 
 # Compiled code here allocates nothing, so it can do without reference counts, which cost more than a small loop.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -14,7 +12,7 @@ _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wra
 
 def kernel(function: Function) -> Function:
     """A function that Python calls. Other threads run meanwhile."""
-    return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+    return compile_and_keep(function, **_OPTIONS)
 
 
 def inlined(function: Function) -> Function:
