@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from typing import Literal
 
 from models.artifact import Artifact
-from models.errors import InvalidInput
+from models.errors import InvalidInput, LimitExceeded
 from service.settings import Limits
 from service.text.glossary import Glossary
 
 Format = Literal["text", "html"]
 DEFAULT_RESCORE_DEPTH = 100
+MAX_ALIGNED_DEPTH = 10  # each hypothesis has its own matrix, of some 30 kB
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +33,8 @@ class Job:
     def __post_init__(self) -> None:
         if self.format == "html" and self.is_detailed:
             raise InvalidInput("n-best lists, rescoring, alignments and derivations are for plain text, not for HTML")
+        if self.alignments and self.depth > MAX_ALIGNED_DEPTH:
+            raise LimitExceeded(f"with alignments, n_best and rescore_depth have a limit of {MAX_ALIGNED_DEPTH}")
         if self.weights is not None and not self.rescore_with:
             raise InvalidInput("weights are for reranking: also name the models to rescore with")
 
@@ -56,5 +59,7 @@ class Job:
         limits.check("max_ensemble_size", max(len(self.models), len(self.rescore_with)), "models")
         limits.check("max_beam_size", self.beam_size or 1, "beam_size")
         limits.check("max_n_best", self.depth, "n_best")
+        if self.alignments:
+            limits.check("max_characters", characters * self.depth, "characters to align, times n_best")
         width = max(self.depth, self.beam_size or 1)
         limits.check("max_n_best_characters", characters * width, "characters times n_best or beam_size")

@@ -15,6 +15,7 @@ from service.text.attempts import LONGEST_READ_LIST, Attempts
 from service.text.chain import Chain
 from service.text.checks import BROKEN, SOUND, Verdict
 from service.text.draft import MAX_HIDDEN, Draft
+from service.text.job import MAX_ALIGNED_DEPTH
 from service.text.layout import Sentence, has_words, split_at, split_clauses
 from service.text.lexicon import look_up
 from service.text.names import find_doubtful_names
@@ -63,13 +64,14 @@ class SentenceTranslator:
 
     async def _decode(self, attempts: Sequence[Attempts], options: SearchOptions) -> None:
         plain, aligned = [], []
+        may_align = not options.alignments and self.options.n_best <= MAX_ALIGNED_DEPTH
         for each in attempts:
             draft = each.draft
             if len(draft.hidden) > MAX_HIDDEN:
                 each.latest = BROKEN
             elif not has_words(draft.visible):
                 each.consider(draft, [Hypothesis(draft.prompt)], 1)
-            elif (each.is_aligned or draft.stressed) and not options.alignments:
+            elif (each.is_aligned or draft.stressed) and may_align:
                 aligned.append(each)
             else:
                 plain.append(each)

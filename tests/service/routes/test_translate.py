@@ -106,6 +106,8 @@ def test_a_stream_reports_progress_and_a_late_error(make_client):
         ("a", {"model": ["en-fr"] * 9}, 413, "max_ensemble_size"),
         ("a", {"glossary": {"a": "b", "c": "d"}}, 413, "max_glossary_terms"),
         ("<b>" * 4, {"format": "html"}, 413, "max_html_depth"),
+        ("a", {"n_best": 11, "alignments": True}, 413, "limit of 10"),
+        ("a" * 99, {"n_best": 2, "alignments": True}, 413, "to align"),
         ("a", {"target": "de"}, 404, "en-fr, fr-en"),
         ("a", {"target": "de", "source": "auto"}, 404, "en, fr"),
         ("a", {"model": "/etc"}, 404, "en-fr"),
