@@ -52,7 +52,7 @@ def command(
 
     job = Job(source, target, models=setup.find(names), beam_size=beam_size)
     check_direction(job.models, Direction(source, target))
-    lines = (line for path in texts for line in read_lines(path))
+    lines = (part for path in texts for line in read_lines(path) for part in line.splitlines())  # a lone CR, too
     tally = asyncio.run(_distil(setup, job, _split_paragraphs(lines, source), out, rejects))
     if tally.resumed:
         click.echo(f"Resumed after {tally.resumed:,} sentences.")

@@ -49,6 +49,11 @@ def test_a_paragraph_is_split_into_sentences(tmp_path, phrasebook):
     assert "duplicate: 29" in result.output
 
 
+def test_old_macintosh_line_ends_are_line_ends(tmp_path, phrasebook):
+    distill(tmp_path, ["Two dogs run.\rA cat sleeps."], "--teacher", phrasebook, "--target", "de")
+    assert (tmp_path / "corpus.tsv").read_text() == "A cat sleeps.\tEine Katze schläft.\n"
+
+
 def test_a_pair_that_the_teacher_lacks_is_refused(tmp_path, phrasebook):
     result = distill(tmp_path, GERMAN, "--teacher", phrasebook, "--target", "sv")
 
