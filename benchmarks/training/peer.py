@@ -52,7 +52,7 @@ def joey_configuration(folder: Path, pieces: Path, rate: float) -> dict[str, obj
             "clip_grad_norm": 1.0,
             "batch_size": 64,
             "epochs": 100,
-            "validation_freq": 227,  # twice an epoch
+            "validation_freq": 300,  # one and a half times an epoch
             "early_stopping_metric": "bleu",
             "print_valid_sents": [],
             "keep_best_ckpts": 1,
@@ -67,9 +67,13 @@ def joey_configuration(folder: Path, pieces: Path, rate: float) -> dict[str, obj
 
 def run_joey(python: Path, data: Path, folder: Path, pieces: Path, rate: float, most_minutes: float) -> Curve:
     """Until it reaches the goal, or has used `most_minutes` of CPU."""
-    record, log = folder / f"curve-{most_minutes:.1f}.json", folder / "model/validations.txt"
-    if record.exists():
-        return [(minutes, bleu) for minutes, bleu in json.loads(record.read_text())]
+
+    def is_over(curve: Curve) -> bool:
+        return bool(curve) and (curve[-1][1] >= GOAL or curve[-1][0] >= most_minutes)
+
+    record, log = folder / "curve.json", folder / "model/validations.txt"
+    if record.exists() and is_over(kept := [(minutes, bleu) for minutes, bleu in json.loads(record.read_text())]):
+        return kept
     folder.mkdir(parents=True, exist_ok=True)
     log.unlink(missing_ok=True)
     for name in ("train", "val"):
@@ -84,16 +88,17 @@ def run_joey(python: Path, data: Path, folder: Path, pieces: Path, rate: float, 
     command = [str(python), "-m", "joeynmt", "train", str(folder / "joey.yaml"), "--skip-test"]
     with (folder / "output.txt").open("w") as output, psutil.Popen(command, stderr=output, stdout=output) as joey:
         try:
-            while not curve or (curve[-1][1] < GOAL and curve[-1][0] < most_minutes):
+            while not is_over(curve):
                 if joey.poll() is not None:
                     raise subprocess.SubprocessError(f"Joey NMT ended early: see {output.name}")
                 time.sleep(0.2)
                 scores = re.findall(r"bleu: ([\d.]+)\t", log.read_text()) if log.exists() else []
-                curve += [(sum(joey.cpu_times()[:2]) / 60, float(bleu)) for bleu in scores[len(curve) :]]
+                for bleu in scores[len(curve) :]:
+                    curve.append((sum(joey.cpu_times()[:2]) / 60, float(bleu)))
+                    record.write_text(json.dumps(curve))
         finally:
             if joey.poll() is None:
                 joey.kill()
-    record.write_text(json.dumps(curve))
     return curve
 
 
