@@ -36,6 +36,8 @@ def check_corpus_path(out: Path) -> None:
 
 async def distil(lines: Iterable[str], teacher: Teacher, out: Path, rejects: Path | None = None) -> Tally:
     """Write `source<TAB>translation` for each distinct line. `out` appears only when it is whole."""
+    if rejects and rejects.resolve() == out.resolve():
+        raise InvalidInput(f"the corpus and its rejects cannot both be written to {out}")
     for path in filter(None, (out, rejects)):
         check_corpus_path(path)
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -20,6 +20,8 @@ def marian_prompts(
     """A model with several target languages is told which by a piece such as `>>fra<<`."""
     pieces = sorted(piece for piece in checkpoint.read_json("vocab.json") if re.fullmatch(">>.+<<", piece))
     labels = {code: piece for piece in pieces if (code := short_code(piece[2:-2]))}
+    if targets and not labels:
+        _check_only_target(checkpoint, targets)
     sources = sources or _declared(checkpoint, "source")
     if not targets:
         targets = _declared(checkpoint, "target")
@@ -63,6 +65,14 @@ def short_code(code: str) -> str | None:
     language, variety = match.groups()
     alias = str(get_global("language_aliases").get(language, ""))
     return (alias if len(language) == 3 and len(alias) == 2 else language) + variety.replace("_", "-")
+
+
+def _check_only_target(checkpoint: Checkpoint, targets: Sequence[str]) -> None:
+    """A fine-tuned model may still declare its parent's target, so another is believed, unless it cannot be right."""
+    if len(set(targets)) > 1:
+        raise InvalidInput(f"{checkpoint.name} translates into one language: give a single --target")
+    if targets[0] in set(_declared(checkpoint, "source")) - set(_declared(checkpoint, "target")):
+        raise InvalidInput(f"{checkpoint.name} translates from {targets[0]}, not into it: each way has its own model")
 
 
 def _declared(checkpoint: Checkpoint, side: str) -> list[str]:

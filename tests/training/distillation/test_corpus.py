@@ -100,6 +100,8 @@ def test_no_file_is_overwritten(tmp_path):
         with pytest.raises(InvalidInput, match="exists already"):
             run(LINES, out, rejects=rejects)
     assert precious.read_text() == "precious"
+    with pytest.raises(InvalidInput, match="cannot both be written"):
+        run(LINES, tmp_path / "corpus.tsv", rejects=tmp_path / "corpus.tsv")
 
 
 def test_a_corpus_with_nothing_left_is_an_error(tmp_path):

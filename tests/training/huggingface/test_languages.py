@@ -50,6 +50,16 @@ def test_languages_that_a_model_does_not_declare_are_asked_for(tmp_path):
     assert marian_prompts(checkpoint, ["it"], ["nl"]) == {("it", "nl"): [">>nld<<"]}
 
 
+def test_a_model_with_one_target_is_not_served_backwards_or_for_several(tmp_path):
+    checkpoint = marian(tmp_path, source="en", target="de")
+
+    with pytest.raises(InvalidInput, match="from en, not into it"):
+        marian_prompts(checkpoint, ["de"], ["en"])
+    with pytest.raises(InvalidInput, match="a single --target"):
+        marian_prompts(checkpoint, ["en"], ["de", "fr"])
+    assert marian_prompts(checkpoint, ["en"], ["lb"]) == {("en", "lb"): []}
+
+
 def test_t5_is_asked_only_for_tasks_that_it_lists_or_that_have_a_prefix(tmp_path):
     tasks = {f"translation_en_to_{code}": {"prefix": f"{code}: "} for code in ("de", "ro")}
     (tmp_path / "config.json").write_text(json.dumps({"task_specific_params": tasks}))
