@@ -11,6 +11,10 @@ class WrongKey(PasseurError):
     """The request's key is not one of the server's."""
 
 
+class CrossOrigin(PasseurError):
+    """A web page of another origin asks a server without keys for work."""
+
+
 class NotFound(PasseurError):
     """Nothing is stored under this name, or it has expired."""
 

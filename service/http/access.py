@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable
 
 from starlette.requests import HTTPConnection
 
-from service.errors import MissingKey, RateLimited, WrongKey
+from service.errors import CrossOrigin, MissingKey, RateLimited, WrongKey
 from service.settings import AccessSettings
 
 SharedCounter = Callable[[str, int], Awaitable[int | None]]  # (key, seconds to keep it) -> count, if Redis answers
@@ -19,6 +19,7 @@ _WINDOW_SECONDS = 60
 class Access:
     def __init__(self, settings: AccessSettings, shared_count: SharedCounter | None = None) -> None:
         self._digests = [_digest(key) for key in settings.api_keys]
+        self._origins = {*settings.cors_origins}
         self._per_minute = settings.requests_per_minute
         self._shared_count = shared_count
         self._window = 0
@@ -27,6 +28,17 @@ class Access:
     @property
     def has_keys(self) -> bool:
         return bool(self._digests)
+
+    def check_origin(self, connection: HTTPConnection) -> None:
+        """Any page that a user opens can post a form or open a socket here. Without keys, only this stops it."""
+        headers = connection.headers
+        origin = headers.get("origin")
+        if origin is None or self._digests or self._origins & {origin, "*"}:
+            return
+        # Browsers send Sec-Fetch-Site only to HTTPS and loopback, but it holds behind a proxy that rewrites Host.
+        site = headers.get("sec-fetch-site")
+        if site not in ("same-origin", "none") and (site or origin.partition("://")[2] != headers.get("host")):
+            raise CrossOrigin(f"pages of {origin} may not call this server; --cors-origins would allow them")
 
     async def admit(self, key: str | None, connection: HTTPConnection) -> None:
         """Check `key`, or else the headers' key, and count the request. A server without keys ignores any key."""

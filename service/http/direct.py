@@ -54,7 +54,6 @@ def _handler(route: APIRoute, schema: type[Schema]) -> Callable[[Request], Await
 
     async def handle(request: Request) -> Response:
         request.scope["route"] = route
-        # A page of another origin cannot send this header unasked, so it cannot put a local server to work.
         if request.headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
             raise InvalidInput("the body must be JSON, sent with the header Content-Type: application/json")
         whole = await request.receive()  # the gate has read all of it

@@ -38,6 +38,7 @@ TREATMENTS: dict[type[Exception], Treatment] = {
     serving.NotFound: Treatment("not_found", 404, 404),
     serving.MissingKey: Treatment("missing_key", 401, 400),
     serving.WrongKey: Treatment("wrong_key", 401, 403),
+    serving.CrossOrigin: Treatment("cross_origin", 403, 403),
     serving.RateLimited: Treatment("rate_limited", 429, 429),
     serving.Overloaded: Treatment("overloaded", 429, 429),
     serving.WorkerLost: Treatment("worker_lost", 503, 500),

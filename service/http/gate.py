@@ -1,4 +1,4 @@
-"""What a request passes before its route: the key, the size of its body, and room in the queue."""
+"""What a request passes before its route: its origin, the key, the size of its body, and room in the queue."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -28,6 +28,8 @@ class Gate:
         does_work = is_socket or scope["method"] == "POST"
         connection, body = HTTPConnection(scope), b""
         try:
+            if does_work:
+                self._context.access.check_origin(connection)
             if is_socket or scope["path"].startswith(API_PREFIX):
                 key = connection.query_params.get("api_key") if is_socket else None  # a browser cannot set its headers
                 await self._context.access.admit(key, connection)

@@ -78,3 +78,30 @@ def test_other_origins_may_call_only_when_named(make_client):
     named = make_client(access={**KEYS, "cors_origins": ["https://example.org"]})
     assert named.options("/v1/translate", headers=preflight).headers["Access-Control-Allow-Origin"]
     assert "Access-Control-Allow-Origin" not in make_client().options("/v1/translate", headers=preflight).headers
+
+
+@pytest.mark.parametrize(
+    ("settings", "origin", "site", "status"),
+    [
+        ({}, "https://example.org", "cross-site", 403),
+        ({}, "http://testserver:3000", "same-site", 403),
+        ({}, "https://example.org", None, 403),
+        ({}, "null", None, 403),
+        ({}, "http://testserver", None, 200),
+        ({}, "https://proxy.example.org", "same-origin", 200),
+        ({"cors_origins": ["https://example.org"]}, "https://example.org", "cross-site", 200),
+        ({"cors_origins": ["*"]}, "https://example.org", "cross-site", 200),
+        (KEYS, "https://example.org", "cross-site", 200),
+    ],
+)
+def test_a_form_on_another_site_cannot_put_a_keyless_server_to_work(make_client, settings, origin, site, status):
+    headers = {"Origin": origin} | ({"Sec-Fetch-Site": site} if site else {})
+    fields = {"q": "Hello", "source": "en", "target": "fr", "api_key": "first-key"}
+    assert make_client(access=settings).post("/translate", data=fields, headers=headers).status_code == status
+
+
+def test_a_page_on_another_site_cannot_open_a_socket(client):
+    path = "/v1/spatiotemporal/stream"
+    with pytest.raises(WebSocketDenialResponse) as refusal, client.websocket_connect(path, headers={"Origin": "null"}):
+        pass
+    assert refusal.value.status_code == 403
