@@ -16,6 +16,7 @@ from service.text.spans import FILLER, Kept, blank, is_positional
 
 _SHORTEST, _LONGEST = 0.5, 1.9  # of the expected length
 _ODD = re.compile(r"[^ -~À-ÿŒœ«»„“”‚–—…€£°ºª¿¡²³⟦⟧]")
+_RARE_MARK = re.compile(rf"[^\w\s -~\u0300-\u036f«»“”‘’´\xad\u2010\u2011–—…€£°{FILLER}]")
 _SLACK = 12  # characters; short texts vary more
 
 
@@ -51,6 +52,7 @@ def check(draft: Draft, output: str, hypothesis: Hypothesis) -> Verdict:
         flaws.append("cut_short")
     if not (output.isascii() and output.isprintable()) and _is_garbled(output, draft):
         flaws.append("garbled")
+        lost += [Kept(*mark.span(), mark[0]) for mark in _RARE_MARK.finditer(draft.visible)]
     if "repetition" not in flaws and repeats_wrongly(draft.input, output, draft.languages):
         flaws.append("repetition")
     return Verdict(lost=lost, flaws=flaws) if lost or flaws else SOUND

@@ -18,12 +18,13 @@ _CLAUSE_GROUP_BYTES = 250
 
 _LINE = re.compile(r"[^\n\r\v\f\x1c-\x1e\x85\u2028\u2029]+")
 _FENCE = re.compile(r"^ {0,3}(```|~~~)[^`\n]*$", re.MULTILINE)
+_FRONT_MATTER = re.compile(r"---\r?\n[a-z][\w-]*:\s.{0,10000}?^---\r?$", re.DOTALL | re.MULTILINE)
 _ICU_CHOICE = re.compile(r"\{ ?\w{1,60}, ?(?:plural|select|selectordinal), ?(?:offset:\d )?[\w=]{1,30} ?\{")
 _ICU_SYNTAX = re.compile(
     _ICU_CHOICE.pattern
     + r"|\} ?(?:=\d{1,9}|zero|one|two|few|many|other|male|female) ?\{|\} ?\}(?!\}| ?[\w=]{1,30} ?\{)"
 )
-_COLUMN_GAP = re.compile(r"\t|   |(?<!\S)\|(?!\S)")
+_COLUMN_GAP = re.compile(r"\t|   |(?<!\S)[|·](?!\S)")
 _LIST_MARKS = re.compile(
     r"(?:\s|[-–—+·]++(?=\s)|[-–—](?=[A-ZÀ-Þ])|\[[ xX]\]"
     r"|(?:\d{1,3}(?:\.\d{1,3}){0,5}[.)]|\(?(?:\d{1,3}|[a-zA-Z]|[ivx]{2,5})\)|(?:[a-z]|[ivx]{2,5})\.)(?=\s))*+"
@@ -112,11 +113,12 @@ def has_words(outline: str) -> bool:
 
 
 def code_blocks(text: str) -> list[Span]:
-    """Markdown's fenced code."""
+    """Markdown's front matter and fenced code."""
+    blocks = [front.span()] if (front := _FRONT_MATTER.match(text)) else []
     if "```" not in text and "~~~" not in text:
-        return []
-    blocks, opening = [], None
-    for fence in _FENCE.finditer(text):
+        return blocks
+    opening = None
+    for fence in _FENCE.finditer(text, front.end() if front else 0):
         if opening is None:
             opening = fence
         elif fence[0].strip().startswith(opening[1]):
@@ -141,7 +143,7 @@ def _lines(text: str) -> Iterator[tuple[int, str]]:
 
 
 def _sentence_spans(outline: str, language: Language) -> Iterator[Span]:
-    has_columns = "\t" in outline or "   " in outline or "|" in outline
+    has_columns = "\t" in outline or "   " in outline or "|" in outline or "·" in outline
     for start, end in _cut(outline, 0, len(outline), _COLUMN_GAP) if has_columns else [(0, len(outline))]:
         start = _after_list_marks(outline, start, end)
         if stops := list(_SENTENCE_END.finditer(outline, start, end)):

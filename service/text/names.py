@@ -34,9 +34,15 @@ def find_doubtful_names(source: str, output: str, language: Language) -> list[Ke
     return [
         Kept(*word.span(), word[0])
         for word in words
-        if (word.start() > 2 or _CAPITALISED.match(source, word.end() + 1))
-        and not get_close_matches(_bare(word[0]), _WORD.findall(_bare(output)), 1, _COGNATE)
+        if (word.start() > 2 or _CAPITALISED.match(source, word.end() + 1)) and not _has_cognate(word[0], output)
     ]
+
+
+def _has_cognate(word: str, output: str) -> bool:
+    """What keeps the word's accents, as "Jéroms" does those of "Jérôme", may be only a bad copy."""
+    accents = {letter for letter in word if not letter.isascii()}
+    others = [_bare(other) for other in _WORD.findall(output) if accents.isdisjoint(other)]
+    return bool(get_close_matches(_bare(word), others, 1, _COGNATE))
 
 
 def _bare(text: str) -> str:

@@ -11,7 +11,7 @@ DIGIT = re.compile("[0-9]")
 _DIGITS_AND_MARKS = re.compile(r"[0-9−]+(?:[\s.,][0-9]+)*")
 _NUMBER = re.compile(
     r"""(?P<sign>(?<![^\s(])[-−])?(?:
-        (?P<hours>[0-9]{1,2})(?::|\s?h\s?|\.(?=\d\d\s?[ap]\.?m\b))(?P<minutes>[0-5][0-9])(?![0-9])
+        (?P<hours>[0-9]{1,2})(?::|\s?h\s?|\.(?=\d\d\s?(?i:[ap]\.?m\b)))(?P<minutes>[0-5][0-9])(?![0-9])
       | (?P<digits>[1-9][0-9]{0,2}(?:\s[0-9]{3}(?![0-9]))+(?:[.,][0-9]+)?|[0-9]+(?:[.,][0-9]+)*)
     )""",
     re.VERBOSE,
@@ -20,7 +20,13 @@ _MINUS = re.compile(r"-(?<![^\s(]-)[0-9]")
 _GROUPED = re.compile(r"([1-9][0-9]{0,2}([\s.,])[0-9]{3}(?:\2[0-9]{3})*)(?:(?!\2)[.,]([0-9]+))?")
 _DECIMAL = re.compile(r"([0-9]+)[.,]([0-9]+)")
 _ORDINAL = re.compile(r"(?:st|nd|rd|th|er|re|ère|e|è|ème|ième|eme)s?\b|[ºªᵉ]")
-_TWELVE_HOUR_CLOCK = re.compile(r"(?<![a-z])[ap]\.?m\b|o'clock|noon|night|evening", re.IGNORECASE)
+_HALF_DAY = {
+    "en": re.compile(r"\s?(?:(?P<morning>a)|p)(?:m\b|\.m\b(?:\.(?!$))?)", re.IGNORECASE),  # not the final full stop
+    "fr": re.compile(r"(?:\s?h(?:eures?)?|(?<=[h\s:]\d\d)) (?:du soir|de l['’]après-midi)\b"),
+}
+_HOUR_UNIT = re.compile(r"\s?h\b")
+_TWELVE_HOUR_CLOCK = re.compile(r"[0-9]\s?[ap]\.?m\b", re.IGNORECASE)
+_PART_OF_DAY = re.compile(r"o'clock|noon|night|evening|midi|nuit|soir", re.IGNORECASE)
 _LABEL = re.compile(
     r"(?:(?i:\b(?:v|version|release|section|chapter|chapitre|figure|table|article|paragraphe?))|\w [a-z]?[A-Z]\w+) ?$"
 )
@@ -28,7 +34,8 @@ _LABEL = re.compile(
 
 class _Number(NamedTuple):
     match: re.Match[str]
-    values: tuple[str, ...]  # a time of day has two
+    values: tuple[str, ...]  # a time of day has two, and its hour is of the 24-hour clock
+    half_day: re.Match[str] | None = None  # its a.m. or p.m.
 
 
 def find_changed_numbers(source: str, output: str, languages: Languages) -> list[Kept]:
@@ -37,7 +44,8 @@ def find_changed_numbers(source: str, output: str, languages: Languages) -> list
     if (
         bare == _DIGITS_AND_MARKS.findall(output)
         and "".join(bare).isdigit()
-        and not _MINUS.search(f"{source} {output}")
+        and not _MINUS.search(both := f"{source} {output}")
+        and not _TWELVE_HOUR_CLOCK.search(both)
     ):
         return []  # most often, there are only small whole numbers, and they are all there
     numbers = _read(source, languages.source)
@@ -50,10 +58,10 @@ def find_changed_numbers(source: str, output: str, languages: Languages) -> list
     wrong = {value for value in added if value in expected and len(value) > 1}
     for number in numbers:
         for value in number.values:
-            if value in lost and not _is_reworded(value, number, output, added):
+            if value in lost and not _is_reworded(value, number, output, written, added):
                 wrong.add(value)
     return [
-        Kept(*number.match.span(), _write(number, languages))
+        _kept(number, languages)
         for number in numbers
         if wrong.intersection(number.values) or (_is_label(number) and number.match[0] not in output)
     ]
@@ -68,8 +76,20 @@ def _read(text: str, language: Language) -> list[_Number]:
             whole, fraction = _parse(match["digits"], language)
             whole = whole.removeprefix("0") if len(whole) == 2 and not fraction and whole < "10" else whole
             values = ("-" * bool(match["sign"]) + whole + "." * bool(fraction) + fraction,)
-        numbers.append(_Number(match, values))
+        half_day = _HALF_DAY[language.code].match(text, match.end()) if language.code in _HALF_DAY else None
+        if half_day and len(values[0]) <= 2 and values[0].isdigit():
+            numbers.append(_Number(match, (_hour(int(values[0]), half_day), *values[1:]), half_day))
+        else:
+            numbers.append(_Number(match, values))
     return numbers
+
+
+def _hour(hour: int, half_day: re.Match[str]) -> str:
+    """15 a.m. is no hour, and so equals none."""
+    is_late = half_day.lastgroup != "morning"
+    if hour <= 12:
+        return str(hour % 12 + 12 * is_late)
+    return str(hour) if is_late else f"{hour} a.m."
 
 
 def _parse(digits: str, language: Language) -> tuple[str, str]:
@@ -83,8 +103,19 @@ def _parse(digits: str, language: Language) -> tuple[str, str]:
     return (decimal[1], decimal[2]) if decimal else (digits, "")
 
 
+def _kept(number: _Number, languages: Languages) -> Kept:
+    """The h of "15 h" goes with its number, or a model would make "a.m." of it."""
+    match = number.match
+    unit = None if number.half_day else _HOUR_UNIT.match(match.string, match.end())
+    end = (number.half_day or unit or match).end()
+    return Kept(match.start(), end, _write(number, languages) + (unit[0] if unit else ""))
+
+
 def _write(number: _Number, languages: Languages) -> str:
     match, (source, target) = number.match, languages
+    if number.half_day:
+        hour = number.values[0]
+        return f"{hour}:{match['minutes'] or '00'}" if hour.isdigit() else match[0] + number.half_day[0]
     if match["hours"]:
         return f"{match['sign'] or ''}{match['hours']}:{match['minutes']}"
     whole, fraction = _parse(match["digits"], source)
@@ -108,14 +139,18 @@ def _is_label(number: _Number) -> bool:
     return _LABEL.search(match.string, max(0, match.start() - 30), match.start()) is not None
 
 
-def _is_reworded(value: str, number: _Number, output: str, added: Counter[str]) -> bool:
-    """5 p.m. may be 17 h, the 1990s may be the 90s, and 2nd may be a word."""
+def _is_reworded(value: str, number: _Number, output: str, written: list[_Number], added: Counter[str]) -> bool:
+    """5 in the evening may be 17 h, the 1990s may be the 90s, and 2nd may be a word."""
     source = number.match.string
     if not value.isdigit() or len(value) > 4:
         return False
     if _ORDINAL.match(source, number.match.end()) and not added:
         return True
-    if int(value) <= 24 and _TWELVE_HOUR_CLOCK.search(f"{source} {output}"):
-        return str(int(value) + 12) in added or str(int(value) - 12) in added or value in ("0", "12")
+    shifted = {str(int(value) + 12), str(int(value) - 12)}.intersection(added)
+    twins = [each for each in written if each.values[0] in shifted]
+    if int(value) <= 24 and _PART_OF_DAY.search(f"{source} {output}"):
+        return value in ("0", "12") or any(not (number.half_day and twin.half_day) for twin in twins)
+    if int(value) <= 24 and _TWELVE_HOUR_CLOCK.search(f"{source} {output}"):  # the 2 of "from 2 to 5 p.m."
+        return any(not (number.half_day or twin.half_day) for twin in twins)
     is_decade = value.endswith("0") and re.search(r"0'?s\b", f"{source} {output}")
     return bool(is_decade) and (value[2:] in added or f"19{value}" in added)

@@ -47,8 +47,7 @@ class SentenceTranslator:
     async def _translate(self, sentences: Sequence[Sentence], aligned: Sequence[bool]) -> list[Outcome]:
         attempts = await compute(sum(len(sentence.text) for sentence in sentences), self._begin, sentences, aligned)
         await self._decode(attempts, self.options)
-        if not self.chain.reads_tokens:
-            await self._doubt_names(attempts)
+        await self._doubt_names(attempts)
         if failed := [each for each in attempts if each.verdict is not SOUND or each.may_have_more]:
             await self._hide_what_was_lost(failed)
             await self._search_wider(failed)
@@ -92,6 +91,8 @@ class SentenceTranslator:
 
     async def _doubt_names(self, attempts: Sequence[Attempts]) -> None:
         """Spelling does not tell every name from a word. Look up the lone words, and the names that have gone."""
+        if self.chain.reads_tokens:
+            return
         lone, gone = [], []
         for each in attempts:
             draft = each.draft
@@ -122,6 +123,7 @@ class SentenceTranslator:
             for each in attempts:
                 each.draft = each.draft.hiding(each.latest.lost)
             await self._decode(attempts, self.options)
+            await self._doubt_names(attempts)
 
     async def _search_wider(self, attempts: Sequence[Attempts]) -> None:
         wanting = [each for each in attempts if each.verdict is not SOUND or each.may_have_more]

@@ -9,7 +9,9 @@ from models.translator import Span
 from service.text.languages import Language, Languages
 
 _PLAIN_FORMS = {"’": "'", "‘": "'", "ʼ": "'", "´": "'", "\xad": "", "\u2010": "-", "\u2011": "-"}
+_PLAIN_FORMS |= {"‹": '"', "›": '"'}
 _VARIANTS = re.compile(f"[{''.join(_PLAIN_FORMS)}]")
+_INCLUSIVE_ENDING = re.compile(r"·(?<=\w\w·)(?:[nstv]?e|euse|ère|t?rice)(?:·?(s))?\b")  # French: étudiant·e·s
 _CURLY_QUOTE = re.compile("[“”]|« ?| ?»")
 _OPENING_QUOTES = '"“„«'
 _CLOSING_QUOTES = '"”“»'
@@ -24,7 +26,7 @@ def normalise(text: str) -> str:
     """One spelling of what can be typed in several ways, so that all get one translation."""
     if text.isascii():
         return " ".join(text.split()) if "  " in text else text
-    text = _VARIANTS.sub(lambda match: _PLAIN_FORMS[match[0]], text)
+    text = _VARIANTS.sub(lambda match: _PLAIN_FORMS[match[0]], _INCLUSIVE_ENDING.sub(r"\1", text))
     return unicodedata.normalize("NFC", " ".join(text.split()))
 
 

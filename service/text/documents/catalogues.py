@@ -10,6 +10,11 @@ from service.text.documents.template import Template
 from service.text.job import Job
 
 _PLURAL_COUNT = re.compile(r"nplurals\s*=\s*([1-9])\b")
+# The mark of a menu's access key, as in "E&xit" and "_Open"; but not R&D, &amp;, a query string or _private.
+_ACCESS_KEY = re.compile(
+    r"([^&_=\n]{0,60})(&(?=[a-z]|(?<![A-Z]&)[A-Z])(?!\w+;)|(?<!\S)_(?=[A-Z][a-z]))([^&_=\n]{1,60})"
+)
+_WORD_START = re.compile(r"(?<!\S)(?=[^\W\d_])")
 
 
 def read_po(content: str, job: Job) -> Template:
@@ -19,10 +24,11 @@ def read_po(content: str, job: Job) -> Template:
     entries = [entry for entry in catalogue if not entry.obsolete and not (is_target and _is_filled(entry))]
     # A French catalogue that is said to be the source is translated from its French.
     texts = [_texts(entry, from_translation=declared == job.source and _is_filled(entry)) for entry in entries]
+    labels = [_without_access_key(text) for forms in texts for text in forms]
 
     def fill(translations: Sequence[str]) -> str:
         plural_count = _declare(catalogue, job.target, is_target)
-        remaining = iter(translations)
+        remaining = (_WORD_START.sub(mark, text, count=1) for text, (_, mark) in zip(translations, labels, strict=True))
         for entry in entries:
             if not entry.msgid_plural:
                 entry.msgstr = next(remaining)
@@ -33,7 +39,12 @@ def read_po(content: str, job: Job) -> Template:
             entry.msgstr_plural = {index: existing.get(index) or form for index, form in enumerate(forms)}
         return str(catalogue).replace("\n", "\r\n" if "\r\n" in content else "\n")
 
-    return Template([text for forms in texts for text in forms], fill)
+    return Template([text for text, _ in labels], fill)
+
+
+def _without_access_key(text: str) -> tuple[str, str]:
+    label = _ACCESS_KEY.fullmatch(text)
+    return (label[1] + label[3], label[2]) if label else (text, "")
 
 
 def _parse(content: str) -> polib.POFile:

@@ -53,6 +53,25 @@ def test_numbers_change_only_their_separators():
     assert re.search(r"1\.001 kg .* 4,400", english("Il pèse 1,001 kg et coûte 4\u202f400 euros."))
 
 
+def test_a_time_stays_in_its_half_of_the_day():
+    assert re.search(r"23\D+30\.$", french("The store opens at 9 a.m. and closes at 11:30 p.m."))
+    assert "a.m" not in english("La réunion est à 15 h, bureau 4.")
+    assert re.search(r"20:00|8 ?p\.?m|evening", english("Il arrive à 8 h du soir."))
+
+
+def test_rare_punctuation_is_not_garbled():
+    assert french("The cat · The dog") == "Le chat · Le chien"
+    assert "l·l" in french("Read the l·l sign.")
+    assert french("Take the ‹red› bus now.") == french('Take the "red" bus now.')
+    assert french("The cat › The dog").count("›") == 1
+    assert english("Les étudiant·e·s sont invité·es.") == english("Les étudiants sont invités.")
+
+
+def test_markdown_keeps_its_front_matter_and_link_definitions():
+    front, link = "---\ntitle: My page\nlayout: post\n---\n", '\n\n[the guide]: https://example.org "A guide"\n'
+    assert french(f"{front}A man reads.{link}") == f"{front}Un homme lit.{link}"
+
+
 def test_capitals():
     assert french("WHERE IS THE RED BICYCLE?") == french("Where is the red bicycle?").upper()
     assert re.search("PAS .*bouton ROUGE", french("Do NOT touch the RED button."))
@@ -80,6 +99,19 @@ def test_a_lone_word_is_translated_and_a_lone_name_is_not():
 
 def test_a_name_with_french_accents_is_copied_and_a_place_is_translated():
     assert re.search("Loïc Lefèvre .*Geneva", english("Nous voyons Loïc Lefèvre à Genève."))
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("Hélène Lefèvre a téléphoné.", ["Hélène Lefèvre"]),
+        ("M. Dupont habite à Besançon avec Éloïse Lefèvre.", ["Besançon", "Éloïse Lefèvre"]),
+        ("Il va à Périgueux puis à Angoulême.", ["Périgueux", "Angoulême"]),
+    ],
+)
+def test_no_name_is_misspelt(text, names):
+    translation = english(text)
+    assert [name for name in names if name not in translation] == []
 
 
 def test_apostrophes():

@@ -85,6 +85,14 @@ def test_a_catalogue_cannot_name_a_file(tmp_path):
         translate("a.po", str(tmp_path / "secret.po"))
 
 
+@pytest.mark.parametrize(
+    ("label", "expected"),
+    [("&Save all", "&Fnir nyy"), ("E&xit", "&Rkvg"), ("_Open it", "_Bcra vg"), ("R&D", "E&Q"), ("_id", "_id")],
+)
+def test_an_access_key_does_not_hide_its_word(label, expected):
+    assert polib.pofile(translate("a.po", f'msgid "{label}"\nmsgstr ""\n'))[0].msgstr == expected
+
+
 def test_a_page_declares_its_new_language_and_encoding():
     page = '<html lang="en-GB"><meta charset="iso-8859-1"><title>A cat</title></html>'
     assert translate("a.html", page) == '<html lang="fr"><meta charset="utf-8"><title>N png</title></html>'
