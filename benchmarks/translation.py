@@ -2,9 +2,10 @@
 
     python -m benchmarks.translation --data DIR [--sentences N] [quality|bulk|latency|clients|start]...
 
-Passeur is timed through a real server. `clients` needs wrk. Nothing else should be running.
+`clients` needs wrk. Nothing else should be running.
 """
 
+import asyncio
 import json
 import os
 import re
@@ -30,6 +31,8 @@ from models.neural.vocabulary import PIECES, Vocabulary
 from models.runtime import Runtime
 from models.textfiles import read_lines
 from models.translator import Direction, SearchOptions
+from service.pooled_engine import open_engine
+from service.settings import PoolSettings
 from service.workers.sizing import usable_workers
 from tests.service.support import Server
 
@@ -56,6 +59,7 @@ class Bench:
     def __init__(self, data: Path, sentences: int, server: Server, scratch: Path) -> None:
         self.test_set = {language: list(read_lines(data / f"wmt/newstest2014.{language}")) for language in ("en", "fr")}
         self.sentences, self.server, self.scratch = spread(self.test_set["en"], sentences), server, scratch
+        self.warm_up = list(read_lines(data / "wmt/newstest2013.en"))[:200]
         self.artifact = Catalog().named("en-fr")
         self.vocabulary = Vocabulary.read(self.artifact.path / PIECES)
 
@@ -91,24 +95,36 @@ class Bench:
             bleu = sacrebleu.corpus_bleu(outputs, [self.test_set[target]]).score
             yield {"Direction": f"{source}-{target}", "Beam": beam, "sacreBLEU": round(bleu, 2), "Float": float_bleu}
 
+    async def timed_engine(self, beam: int) -> tuple[float, list[int]]:
+        """The same as `timed_bulk`, on the bare workers: like the peer, with no HTTP and no text pipeline."""
+        options = SearchOptions(Direction("en", "fr"), beam)
+        async with open_engine(PoolSettings(device="cpu", batch_tokens=2048), preload=[self.artifact]) as engine:
+            while not engine.ready:
+                await asyncio.sleep(0.1)
+            await engine.translate([self.artifact], self.warm_up, options)
+            start = time.perf_counter()
+            found = await engine.translate([self.artifact], self.sentences, options)
+            return time.perf_counter() - start, [len(self.vocabulary.encode(best.text)) for [best] in found]
+
     def bulk(self) -> Iterator[Row]:
         cores = usable_workers()
         for beam in BEAMS:
-            seconds, lengths = self.timed_bulk(beam)
-            row: Row = {
-                "Beam": beam,
-                "Sentences/s": round(len(lengths) / seconds),
-                "Pieces/s": round(sum(lengths) / seconds),
-            }
+            (engine, lengths), (server, _) = asyncio.run(self.timed_engine(beam)), self.timed_bulk(beam)
+
+            def row(name: str, seconds: float, beam: int = beam, lengths: list[int] = lengths) -> Row:
+                rates = {"Sentences/s": round(len(lengths) / seconds), "Pieces/s": round(sum(lengths) / seconds)}
+                return {"Beam": beam, "System": name, **rates}
+
+            yield row("Passeur's engine", engine)
+            yield row("Passeur's server", server)
             for name, use_vmap in (("same-size", False), ("base", False), ("same-size", True)):
                 peer = partial(self.peer(name, cores), beam_size=beam, use_vmap=use_vmap)
                 trial = slice(128 * cores // beam)  # a few steps on a few sentences choose the batch size
                 sizes = [size // beam for size in (128, 128, 64, 32)]  # the first only warms up
                 times = {size: peer(self.sentences[trial], [8] * len(lengths[trial]), size) for size in sizes}
-                batch = min(times, key=times.__getitem__)
-                theirs = peer(self.sentences, lengths, batch)
-                row[name + " with a map" * use_vmap] = f"{sum(lengths) / theirs:.0f} ({theirs / seconds:.2f}x)"
-            yield row
+                theirs = peer(self.sentences, lengths, min(times, key=times.__getitem__))
+                lead = {"Engine's lead": f"{theirs / engine:.2f}x", "Server's lead": f"{theirs / server:.2f}x"}
+                yield row(f"CTranslate2 {name}" + " with a map" * use_vmap, theirs) | lead
 
     def latency(self) -> Iterator[Row]:
         sentences, peer, client = spread(self.sentences, 50), self.peer("same-size", 1), Client(self.server)
@@ -185,7 +201,7 @@ PARTS = ["quality", "bulk", "latency", "clients", "start"]
 def main(data: Path, sentences: int, parts: Any) -> None:
     with tempfile.TemporaryDirectory() as scratch, served(f"--workers={usable_workers()}", "--no-cache") as server:
         bench = Bench(data, sentences, server, Path(scratch))
-        bench.translate(list(read_lines(data / "wmt/newstest2013.en"))[:200])
+        bench.translate(bench.warm_up)
         for part in (part for part in PARTS if part in (parts or PARTS)):
             print(tabulate(list(getattr(bench, part)()), "keys", "github"), end="\n\n", flush=True)
 
