@@ -8,6 +8,7 @@ from typing import NamedTuple
 from models.translator import Hypothesis
 from service.text.draft import PLACEHOLDER, Draft
 from service.text.languages import Languages
+from service.text.magnitudes import changes_magnitude
 from service.text.names import find_lost_names
 from service.text.numbers import DIGIT, find_changed_numbers
 from service.text.repetition import repeats_wrongly
@@ -48,6 +49,8 @@ def check(draft: Draft, output: str, hypothesis: Hypothesis) -> Verdict:
     if draft.is_tokenised:
         return Verdict(lost=lost) if lost else SOUND
     flaws = _length_flaws(draft.input, output, draft.languages)
+    if changes_magnitude(draft.input, output, draft.languages):
+        flaws.append("magnitude")
     if hypothesis.cut_short:
         flaws.append("cut_short")
     if not (output.isascii() and output.isprintable()) and _is_garbled(output, draft):

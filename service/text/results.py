@@ -6,13 +6,16 @@ from typing import Literal, NamedTuple
 
 from models.translator import Alignment, PhraseStep, Span
 
-NoticeCode = Literal["garbled", "repetition", "omission", "in_parts", "cut_short", "markup", "untranslated", "language"]
+NoticeCode = Literal[
+    "magnitude", "garbled", "repetition", "omission", "in_parts", "cut_short", "markup", "untranslated", "language"
+]
 
 
 _WARNINGS: dict[NoticeCode, str] = {
     "cut_short": "the translation of '{}' was cut short",
     "garbled": "the translation of '{}' has a character that the model could not write",
     "in_parts": "'{}' was translated in parts, so as to keep its names, numbers or code; check its grammar",
+    "magnitude": "the translation of '{}' seems to add or drop a word such as million; check its amounts",
     "omission": "the translation of '{}' seems to leave something out",
     "repetition": "the translation of '{}' seems to repeat or add words",
     "untranslated": "the model gave nothing usable for '{}', which is left as it was",
