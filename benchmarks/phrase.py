@@ -121,7 +121,7 @@ def print_scores(nbest: Path, references: list[str], systems: dict[str, dict[str
 
 
 @main.command()
-@click.option("--sentences", default=8)
+@click.option("--sentences", default=4)
 @click.pass_obj
 def rescore_speed(inputs: Inputs, sentences: int) -> None:
     """The same lists, from text to scores, on one thread each. Run it with `peers.tuned_environment`'s variables."""
@@ -141,7 +141,9 @@ def rescore_speed(inputs: Inputs, sentences: int) -> None:
     def with_peer(batch: list[Candidates]) -> None:
         for source, texts in batch:
             targets = [peers.tokens_of(judge.target_vocabulary, text)[:-1] for text in texts]
-            peer.score_batch([peers.tokens_of(judge.target_vocabulary, source)] * len(texts), targets, max_batch_size=16)
+            peer.score_batch(
+                [peers.tokens_of(judge.target_vocabulary, source)] * len(texts), targets, max_batch_size=16
+            )
 
     count = sum(len(texts) for _, texts in segments)
     print(f"| {sentences} lists, {count:,} candidates | Seconds | Candidates/s |\n|---|--:|--:|")

@@ -92,7 +92,7 @@ def test_tuning_mends_bad_weights(model, tmp_path):
     ini = tmp_path / "moses/moses.ini"
     ini.write_text(ini.read_text().replace("Distortion0= ", "Distortion0= -2 #").replace("LM0= ", "LM0= 0.01 #"))
     run("import", "moses", ini, *PAIR, "--out", tmp_path / "bad")
-    pairs = [(en.lower()[:-1] + " ?", fr.lower()) for en, fr in sentence_pairs(60, seed=3) if en.endswith("?")]
+    pairs = [(en.lower()[:-1] + " ?", fr.lower()) for en, fr in sentence_pairs(130, seed=3) if en.endswith("?")]
     dev = write_corpus(tmp_path / "dev.tsv", [(en.replace(" ?", " ￭?"), fr) for en, fr in pairs])
 
     output = run("tune", "decoder", tmp_path / "bad", dev, "--out", tmp_path / "bad")
@@ -111,7 +111,9 @@ def test_a_corpus_with_nothing_to_learn_from_is_refused(pairs, message, tmp_path
 
 def test_a_tiny_corpus_trains_untuned(tmp_path):
     corpus = write_corpus(tmp_path / "corpus.tsv", sentence_pairs(40))
-    assert "not tuned" in run("train", "phrase", corpus, *PAIR, "--out", tmp_path / "out")
+    dev = write_corpus(tmp_path / "dev.tsv", sentence_pairs(20, seed=4))
+    assert "not tuned" in run("train", "phrase", corpus, *PAIR, "--dev", dev, "--out", tmp_path / "out")
+    assert "tuning needs 50" in run("tune", "decoder", tmp_path / "out", dev, "--out", tmp_path / "out", status=1)
     english, french = sentence_pairs(1)[0]
     assert translate(tmp_path / "out", [english])[0][0].text == french
 

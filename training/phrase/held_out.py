@@ -6,13 +6,14 @@ from collections.abc import Iterable, Iterator, Sequence
 
 Pair = tuple[str, str]
 
-_SHARE, _FEWEST, _MOST = 0.05, 50, 2000
+FEWEST_DEV_PAIRS = 50  # weights that were fitted to fewer translate worse than untuned ones
+_SHARE, _MOST = 0.05, 2000
 
 
 def choose_dev(pairs: Sequence[Pair]) -> list[Pair]:
     """A sample of the corpus, or nothing if it is too small to spare one that is worth tuning on."""
     size = min(int(_SHARE * len(pairs)), _MOST)
-    return random.Random(0).sample(pairs, size) if size >= _FEWEST else []
+    return random.Random(0).sample(pairs, size) if size >= FEWEST_DEV_PAIRS else []
 
 
 def without_dev(pairs: Iterable[Pair], dev: Sequence[Pair], dropped: Counter[str]) -> Iterator[Pair]:

@@ -14,6 +14,7 @@ from models.phrase.decoder import Decoder
 from models.phrase.features import UNKNOWN_PENALTY
 from models.phrase.system import PhraseSystem
 from models.translator import Direction
+from training.phrase.held_out import FEWEST_DEV_PAIRS
 from training.tuning.mert import optimise
 from training.tuning.pool import Pool
 from training.tuning.statistics import WIDTH, BleuCounter, bleu
@@ -64,8 +65,8 @@ def tune(
     weights = system.settings.weight_vector
     sentences = [(decoder.surface.read(text), _Candidates(reference, len(weights))) for text, reference in dev]
     sentences = [(source, candidates) for source, candidates in sentences if source.tokens]
-    if not sentences:
-        raise InvalidInput("the dev set has no sentence pairs to tune on")
+    if len(sentences) < FEWEST_DEV_PAIRS:
+        raise InvalidInput(f"the dev set has {len(sentences)} pairs, and tuning needs {FEWEST_DEV_PAIRS}")
     best = Tuned(system, -1.0)
     for number in range(budget.rounds + 1):
         started = time.monotonic()

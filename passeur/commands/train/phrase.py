@@ -55,7 +55,7 @@ def command(
     Without --dev, up to 2,000 pairs of the corpus are held out to tune on.
     """
     from training.corpus import describe_dropped, read_pairs
-    from training.phrase.held_out import choose_dev, without_dev
+    from training.phrase.held_out import FEWEST_DEV_PAIRS, choose_dev, without_dev
     from training.phrase.saving import save
     from training.phrase.trainer import TrainingSettings, train
     from training.phrase.tuning import tune
@@ -72,10 +72,10 @@ def command(
     more_text = chain.from_iterable(map(read_lines, monolingual))
     system = train(without_dev(pairs, dev_pairs, dropped), more_text, direction, TrainingSettings(**settings), report)
     report(f"From the corpus, {describe_dropped(dropped)}")
-    if dev_pairs:
+    if len(dev_pairs) >= FEWEST_DEV_PAIRS:
         system, dev_bleu = tune(system, direction, dev_pairs, budget, report)
     else:
         dev_bleu = None
-        report("The weights are not tuned: there are no pairs to tune on. Give some with --dev")
+        report(f"The weights are not tuned: that takes a --dev of at least {FEWEST_DEV_PAIRS} pairs")
     save(system, direction, [path.name for path in (*corpus, *monolingual)], dev_bleu, out)
     click.echo(f"{out} translates {direction}" + ("" if dev_bleu is None else f", with dev BLEU {dev_bleu:.2f}"))

@@ -96,6 +96,7 @@ def test_files_as_people_have_them(tmp_path):
         ("moses.ini", r"\nDistortion\n", "\nOpSequenceModel path=x\n", r"line 5: the feature OpSequenceModel is not"),
         ("moses.ini", r"\nDistortion\n", "\nKENLM path=x\n", r"a second KENLM"),
         ("moses.ini", r"wbe-msd", "hier-mslr", r"type=hier-mslr-bidirectional-fe-allff is not supported"),
+        ("moses.ini", r"KENLM (.*)order=3", r"SRILM \1order=2", r"order=2 is not supported for lm.arpa"),
         ("moses.ini", r"factor=0", "factor=1", r"KENLM with factor=1"),
         ("moses.ini", r"^", "[input-factors]\n0\n1\n", r"\[input-factors\] 0 1 is not supported"),
         ("moses.ini", r"^", "[ttable-file]\n0 0 0 5 x\n", r"\[ttable-file\]"),

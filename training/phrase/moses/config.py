@@ -142,6 +142,8 @@ def _read_features(path: Path, lines: list[_Line], weights: dict[str, list[float
         expected = {"tm": arguments.get("num-features", str(len(given) or 1)), "reordering": "6"}.get(kind, "1")
         if str(len(given)) != expected or not given:
             raise line_error(path, line, f"{name} needs {expected} under [weight], and has {len(given)}")
+        if moses_kind == "KENLM":
+            arguments.pop("order", None)  # KenLM takes the file's order, whatever this says
         features[kind] = Feature(name, arguments, given)
     if weights:
         raise InvalidInput(f"{path}: [weight] names {next(iter(weights))}, which is not under [feature]")

@@ -25,6 +25,9 @@ def import_moses(ini: Path, distortion_limit: int | None = None, plain_text: boo
     settings = _settings(config, config.distortion_limit if distortion_limit is None else distortion_limit)
     files = {kind: config.file_of(kind) for kind in ("lm", "tm", "reordering") if kind in config.features}
     lm, lm_words = read_arpa(files["lm"])
+    order, file_order = config.features["lm"].arguments.get("order", ""), len(lm.orders())
+    if order.isdecimal() and int(order) < file_order:
+        raise Unsupported(f"{ini}: order={order} is not supported for {files['lm'].name}, whose order is {file_order}")
     source_ids: dict[str, int] = {}
     target_ids = {word: index for index, word in enumerate(lm_words)}
     rows = read_table(files["tm"], len(config.features["tm"].weights), source_ids, target_ids)
