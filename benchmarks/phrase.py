@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import click
+import numpy as np
 import sacrebleu
 from sacremoses import MosesTokenizer
 
@@ -86,12 +87,13 @@ def rescore(inputs: Inputs, dev_sentences: int, test_sentences: int, keep: Path 
         dev, dev_references = scored_lists(inputs, "newstest2013", dev_sentences, folder)
         test, test_references = scored_lists(inputs, "newstest2014", test_sentences, folder)
         systems = {"Phrase-based baseline": {"score": 1.0}, f"`{JUDGE}` alone decides": {JUDGE: 1.0}}
-        systems["Even average (the default)"] = {"score": 0.5, JUDGE: 0.5}
+        systems["`passeur rescore`, no weights"] = {"score": 0.5, JUDGE: 0.5}
         for name, options in {"two features": ["--feature=score", f"--feature={JUDGE}"], "all features": []}.items():
             out = folder / f"weights, {name}.json"
             passeur("tune", "rescoring", dev, dev_references, *options, "--out", out, out=out.with_suffix(".log"))
             systems[f"Tuned, {name}"] = json.loads(out.read_text())
-        print_scores(test, list(read_lines(test_references)), systems)
+        sources = inputs.sample("newstest2014.en", test_sentences)
+        print_scores(test, sources, list(read_lines(test_references)), systems)
 
 
 def scored_lists(inputs: Inputs, name: str, size: int, folder: Path) -> tuple[Path, Path]:
@@ -104,13 +106,16 @@ def scored_lists(inputs: Inputs, name: str, size: int, folder: Path) -> tuple[Pa
     return scored, references
 
 
-def print_scores(nbest: Path, references: list[str], systems: dict[str, dict[str, float]]) -> None:
+def print_scores(nbest: Path, sources: list[str], references: list[str], systems: dict[str, dict[str, float]]) -> None:
     lists: list[list[tuple[float, str]]] = [[] for _ in references]
     for entry in read_nbest(nbest):
         lists[entry.segment].append((-entry.features["score"], entry.text))
     texts = [text for found in lists for _, text in sorted(found, key=lambda each: each[0])]  # in the pool's order
     pool, names = pool_of(read_nbest(nbest), [[reference] for reference in references], "fr")
     choices = {name: pool.choices_under([weights.get(f, 0.0) for f in names]) for name, weights in systems.items()}
+    lengths = np.repeat([len(source.split()) + 1 for source in sources], np.diff(pool.offsets))
+    per_word = np.column_stack([pool.features[:, names.index("score")] / lengths, pool.features[:, names.index(JUDGE)]])
+    choices["`--rescore-with`, no weights"] = pool._replace(features=per_word).choices_under([0.5, 0.5])
     tokenise = MosesTokenizer("fr").tokenize
     print(f"| {len(references):,} sentences, {len(texts):,} candidates | sacreBLEU | Tokenised BLEU |\n|---|--:|--:|")
     for name, chosen in (choices | {"Oracle": pool.oracle_choices()}).items():

@@ -28,6 +28,7 @@ class Candidate(NamedTuple):
 class Segment(NamedTuple):
     text: str
     candidates: Sequence[Candidate]
+    own_length: int = 1  # if its candidates' scores are sums, the default average divides them by this
 
 
 class Ranked(NamedTuple):
@@ -43,7 +44,7 @@ async def rescore(
     models = [model.name for model in chain.legs[-1].models]
     size = 20 * sum(len(segment.candidates) + 1 for segment in segments)
     weightings = await compute(size, _weigh, segments, models, weights, features)
-    texts = [Candidates(text, [candidate.text for candidate in candidates]) for text, candidates in segments]
+    texts = [Candidates(text, [candidate.text for candidate in candidates]) for text, candidates, _ in segments]
     scores = await score_texts(chain, texts)
     return await compute(size, lambda: list(map(_rank, segments, scores, weightings)))
 
@@ -58,8 +59,13 @@ async def rank_alternatives(
             lists = await _with_scores(texts, lists, chain)
     lists = [sorted(found, key=lambda each: -(each.score or 0.0)) for found in lists]
     if judges:
+        are_sums = chain.legs[-1].models[0].manifest.kind == "phrase"  # undivided, they would drown the judges' means
         segments = [
-            Segment(text, [Candidate(each.text, each.score or 0.0, each.features) for each in found])
+            Segment(
+                text,
+                [Candidate(each.text, each.score or 0.0, each.features) for each in found],
+                len(text.split()) + 1 if are_sums else 1,
+            )
             for text, found in zip(texts, lists, strict=True)
         ]
         lists = [
@@ -86,13 +92,14 @@ def _weigh(
     """By default, an even average of the models' scores with the caller's, or else with the caller's features."""
     known = dict.fromkeys([*models, *others])
     weightings: list[Mapping[str, float]] = []
-    for number, (_, candidates) in enumerate(segments):
+    for number, (_, candidates, own_length) in enumerate(segments):
         have_scores = {candidate.score is not None for candidate in candidates}
         if len(have_scores) > 1 and (weights is None or weights.get(OWN_SCORE)):
             raise InvalidInput(f"segment {number}: some candidates have a score and others none; give all or none one")
         features = dict.fromkeys(name for candidate in candidates for name in candidate.features)
         averaged = dict.fromkeys([*models, *([OWN_SCORE] if True in have_scores else features)])
-        weightings.append(dict.fromkeys(averaged, 1 / len(averaged)) if weights is None else weights)
+        average = {name: 1 / len(averaged) / (own_length if name == OWN_SCORE else 1) for name in averaged}
+        weightings.append(average if weights is None else weights)
         known |= averaged | features
     if weights is not None and not any(weights.values()):
         raise InvalidInput(f"the weights are all 0; the features are: {', '.join(list(known)[:50])}")

@@ -49,3 +49,9 @@ def test_the_model_is_served_like_any_other(client):
 def test_the_route_keeps_numba_out_of_the_serving_process():
     code = "import sys, service.routes.phrases; sys.exit('numba' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_by_default_reranking_weighs_the_decoders_total_by_the_word(client):
+    request = {"text": "a b", **PAIR, "model": "toy", "rescore_with": "en-fr", "n_best": 2}
+    best, *_ = client.post("/v1/translate", json=request).json()["translations"][0]["alternatives"]
+    assert best["score"] == pytest.approx((best["features"]["score"] / 3 + best["features"]["en-fr"]) / 2)
