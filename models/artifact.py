@@ -28,7 +28,6 @@ class Manifest(BaseModel, frozen=True, extra="forbid"):
     format_version: int = FORMAT_VERSION
     kind: Kind
     languages: list[Direction] = []
-    placeholders: bool = False  # trained to carry ⟦0⟧ to ⟦9⟧ into its translations
     description: str = ""
     licence: str | None = None
     settings: dict[str, JsonValue]  # each kind has its own schema

@@ -9,6 +9,7 @@ import click
 
 from models.catalog import Catalog
 from models.forest.notes import Note
+from passeur.catalog_options import models_option
 
 if TYPE_CHECKING:
     from models.forest.model import Forest
@@ -45,15 +46,7 @@ def forest_option(command: Command) -> Command:
     """Gives the command its loaded `forest`."""
 
     @click.option("--model", required=True, metavar="NAME|DIR", help="A forest, such as the bundled lips.")
-    @click.option(
-        "--models",
-        "folders",
-        multiple=True,
-        type=click.Path(path_type=Path),
-        envvar="PASSEUR_MODELS",
-        metavar="DIR",
-        help="A folder of models to find it in.",
-    )
+    @models_option
     @functools.wraps(command)
     def with_forest(model: str, folders: tuple[Path, ...], **rest: Any) -> None:
         artifact = Catalog(folders).named_or_at(model)

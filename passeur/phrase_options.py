@@ -10,6 +10,7 @@ import click
 
 from models.artifact import Artifact
 from models.catalog import Catalog
+from passeur.catalog_options import models_option
 
 if TYPE_CHECKING:
     from training.phrase.tuning import TuningBudget
@@ -41,21 +42,12 @@ def tuning_budget(rounds: int, threads: int | None, minutes: float | None) -> "T
 
 
 def model_argument(function: Function) -> Function:
-    """Adds `model` and `models_folders`, for `find_model`."""
-    folders = click.option(
-        "--models",
-        "models_folders",
-        multiple=True,
-        type=click.Path(path_type=Path),
-        envvar="PASSEUR_MODELS",
-        metavar="DIR",
-        help="A folder in which to look for the model's name.",
-    )
-    return click.argument("model", metavar="NAME|DIR")(folders(function))
+    """Adds `model` and `folders`, for `find_model`."""
+    return click.argument("model", metavar="NAME|DIR")(models_option(function))
 
 
-def find_model(model: str, models_folders: tuple[Path, ...]) -> Artifact:
-    artifact = Catalog(models_folders).named_or_at(model)
+def find_model(model: str, folders: tuple[Path, ...]) -> Artifact:
+    artifact = Catalog(folders).named_or_at(model)
     artifact.verify()
     return artifact
 

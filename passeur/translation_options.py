@@ -11,6 +11,7 @@ import click
 
 from models.errors import InvalidInput
 from models.runtime import Precision
+from passeur.catalog_options import models_option
 
 if TYPE_CHECKING:
     from models.artifact import Artifact
@@ -20,14 +21,7 @@ if TYPE_CHECKING:
 READABLE_FILE = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
 
 _OPTIONS = (
-    click.option(
-        "--models",
-        "folders",
-        multiple=True,
-        envvar="PASSEUR_MODELS",
-        type=click.Path(exists=True, file_okay=False, path_type=Path),
-        help="Folder of models to use beside the bundled ones.",
-    ),
+    models_option,
     click.option(
         "--prefer",
         multiple=True,

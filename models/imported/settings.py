@@ -24,5 +24,5 @@ def require_extra(purpose: str, *modules: str) -> None:
     if missing := [module for module in modules if find_spec(module) is None]:
         raise Unsupported(
             f"{purpose} needs {' and '.join(missing)}: install Passeur's optional extra, "
-            "with pip install 'passeur[huggingface]'"
+            "with pip install '.[huggingface]' in Passeur's folder"
         )

@@ -4,16 +4,11 @@ from pathlib import Path
 
 import click
 
+from passeur.catalog_options import models_option
+
 
 @click.command()
-@click.option(
-    "--models",
-    "folders",
-    multiple=True,
-    envvar="PASSEUR_MODELS",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="Folder of models to list beside the bundled ones.",
-)
+@models_option
 def command(folders: tuple[Path, ...]) -> None:
     """List the installed models."""
     from tabulate import tabulate

@@ -1,8 +1,6 @@
 """Measuring a network on pairs that it was not trained on."""
 
-import re
 from collections.abc import Sequence
-from random import Random
 
 import torch
 from sacrebleu.metrics.bleu import BLEU
@@ -11,14 +9,12 @@ from models.neural.network import Network
 from models.neural.translator import MAX_SOURCE_PIECES, NeuralTranslator
 from models.translator import Direction, SearchOptions
 from training.corpus.files import Pair
-from training.neural.augment import with_placeholders
 from training.neural.batches import cut_into_batches, encode
 from training.neural.loss import Objective, count_pieces
 from training.neural.pieces import Vocabularies
 from training.neural.recipe import Recipe
 
 _TOKENISERS = {"zh": "zh"} | dict.fromkeys(("ja", "th", "lo", "km", "my"), "char")  # scripts without spaces
-_PLACEHOLDER = re.compile(r"⟦\d⟧")
 
 
 class Examiner:
@@ -45,16 +41,6 @@ class Examiner:
         examples = [e for direction, some in self._oriented(pairs) for e in encode(some, direction, self.vocabularies)]
         objective = Objective(self.network, smoothing=0)
         return sum(float(objective(batch)) for batch in cut_into_batches(examples, recipe)) / count_pieces(examples)
-
-    def carries_placeholders(self, pairs: Sequence[Pair]) -> bool:
-        """Whether nine sentences in ten keep theirs. A model that was only shown some may not have learnt to."""
-        rng, kept = Random(0), []
-        for direction, oriented in self._oriented(pairs[:300]):
-            marked = [with_placeholders(source, target, rng)[0] for source, target in oriented]
-            marked = [source for source in marked if _PLACEHOLDER.search(source)][:100]
-            for source, output in zip(marked, self._translate(marked, direction), strict=True):
-                kept.append(sorted(_PLACEHOLDER.findall(source)) == sorted(_PLACEHOLDER.findall(output)))
-        return bool(kept) and sum(kept) >= 0.9 * len(kept)
 
     def _oriented(self, pairs: Sequence[Pair]) -> list[tuple[Direction, Sequence[Pair]]]:
         return list(zip(self.directions, (pairs, [(target, source) for source, target in pairs]), strict=False))

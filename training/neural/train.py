@@ -62,7 +62,7 @@ def train(job: Job, report: Callable[[str], None] = lambda _: None) -> Scores | 
                 )
             network.load_state_dict(run.best)
             scores = _score(job, data, run, cluster)
-            _publish(job, data, run, network, scores, cluster, machine)
+            _publish(job, data, run, network, scores, machine)
             remove_checkpoint(path)
             return scores
 
@@ -129,15 +129,11 @@ def _score(job: Job, data: Data, run: Checkpoint, cluster: Cluster) -> Scores:
     )
 
 
-def _publish(
-    job: Job, data: Data, run: Checkpoint, network: Network, scores: Scores, cluster: Cluster, machine: str
-) -> None:
+def _publish(job: Job, data: Data, run: Checkpoint, network: Network, scores: Scores, machine: str) -> None:
     base, pairs = job.base, " and ".join(map(str, job.directions))
-    examiner = Examiner(network, run.vocabularies, job.directions, cluster.device)
     manifest = Manifest(
         kind=job.kind,
         languages=job.directions,
-        placeholders=examiner.carries_placeholders(data.dev),
         description=f"{f'{base.name}, fine-tuned' if base else _FORMS[job.form]} for {pairs}.",
         licence=base.manifest.licence if base else None,
         settings=NeuralSettings(network=run.plan.shape).model_dump(mode="json"),

@@ -12,7 +12,6 @@ def save(system: PhraseSystem, direction: Direction, origins: Sequence[str], dev
     manifest = Manifest(
         kind="phrase",
         languages=[direction],
-        placeholders=True,  # they are unknown words, and those pass through
         description=f"Phrase-based, with {len(system.table.scores):,} phrase pairs",
         settings=system.settings.model_dump(),
         training_data=list(origins),

@@ -15,7 +15,7 @@ from passeur.phrase_options import find_model, model_argument, report, tuning_bu
 @tuning_options
 def command(
     model: str,
-    models_folders: tuple[Path, ...],
+    folders: tuple[Path, ...],
     dev: tuple[Path, ...],
     out: Path,
     tuning_rounds: int,
@@ -29,7 +29,7 @@ def command(
     from training.phrase.tuning import tune
 
     check_destination(out)
-    budget, artifact = tuning_budget(tuning_rounds, threads, minutes), find_model(model, models_folders)
+    budget, artifact = tuning_budget(tuning_rounds, threads, minutes), find_model(model, folders)
     system, direction = PhraseSystem.open(artifact), artifact.manifest.languages[0]
     system, dev_bleu = tune(system, direction, list(read_pairs(dev, direction)), budget, report)
     save(system, direction, artifact.manifest.training_data, dev_bleu, out)

@@ -100,7 +100,7 @@ def test_a_model_that_cannot_be_imported_leaves_nothing(copy_of, out, damage, me
 def test_a_missing_extra_says_how_to_install_it(copy_of, out, monkeypatch):
     folder = copy_of("marian")
     monkeypatch.setitem(sys.modules, "transformers", None)
-    assert_refused(run_import(folder, out), out, "pip install 'passeur[huggingface]'")
+    assert_refused(run_import(folder, out), out, "pip install '.[huggingface]'")
 
 
 def test_a_checkpoint_is_not_overwritten_by_its_own_import(copy_of):

@@ -52,7 +52,6 @@ def test_the_artifact_tells_how_it_was_made(trained):
     artifact = trained("residual")
     assert artifact.manifest.languages == [("en", "fr"), ("fr", "en")]
     assert artifact.manifest.scores["BLEU dev fr-en"] > 90
-    assert not artifact.manifest.placeholders  # it was shown none
     assert translate(artifact.path, "mer rouge chat", Direction("fr", "en")) == "sea red cat"
     assert "Training: 600 pairs, dropped none" in (artifact.path / "README.md").read_text()
     assert (artifact.path / "learning-curve.png").read_bytes().startswith(b"\x89PNG")
