@@ -121,5 +121,5 @@ def test_serving_needs_neither_torch_nor_transformers(tmp_path_factory):
 
 def test_loading_without_the_extra_says_how_to_install_it(original, monkeypatch):
     monkeypatch.setitem(sys.modules, "ctranslate2", None)
-    with pytest.raises(Unsupported, match=r"needs ctranslate2.*passeur\[huggingface\]"):
+    with pytest.raises(Unsupported, match=r"needs ctranslate2.*pip install .*\[huggingface\]"):
         load_translator([original.artifact], Runtime())
