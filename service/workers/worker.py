@@ -43,7 +43,8 @@ class Worker:
                 env={**os.environ, **_ENVIRONMENT, "PYTHONPATH": os.pathsep.join(sys.path)},
             )
         self.pid = self._process.pid
-        self._socket.sendall(encode(setup))
+        with suppress(ConnectionError):  # it has died already, which `replies` will show
+            self._socket.sendall(encode(setup))
 
     async def replies(self) -> AsyncIterator[Reply]:
         """Until the process ends."""
