@@ -53,7 +53,7 @@ class BahdanauNetwork(Network):
         return self._read_out(previous.layout.unpad(torch.stack(steps, 1)))
 
     def _embed(self, table: PieceTable, pieces: Tensor) -> Tensor:
-        embedded: Tensor = self.drop(table.embed(pieces) * self.shape.embedding_scale)
+        embedded: Tensor = self.drop(table.embed(pieces, self.shape.embedding_scale))
         return embedded
 
     def _advance(self, y: Tensor, state: State) -> tuple[Tensor, State]:

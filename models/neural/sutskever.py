@@ -44,7 +44,7 @@ class SutskeverNetwork(Network):
 
     def start(self, source: Batch) -> State:
         pieces = reverse_sentences(source) if self.shape.reverse_source else source.pieces
-        x, last_states = self.source_table.embed(pieces) * self.shape.embedding_scale, []
+        x, last_states = self.source_table.embed(pieces, self.shape.embedding_scale), []
         for layer in self.stack:
             x, last = layer.encoder.read(self.drop(x), source.layout)  # [T, H], [B, state]
             last_states.append(last)
@@ -59,7 +59,7 @@ class SutskeverNetwork(Network):
         return self._decode(previous.pieces, self.start(source), previous.layout)[0]
 
     def _decode(self, previous: Tensor, state: State, targets: Layout | None) -> tuple[Tensor, tuple[Tensor, ...]]:
-        y, after = self.target_table.embed(previous) * self.shape.embedding_scale, []
+        y, after = self.target_table.embed(previous, self.shape.embedding_scale), []
         for layer, recurrent in zip(self.stack, state.recurrent, strict=True):
             y, recurrent = layer.decoder(self.drop(y), recurrent, targets)  # [N, H]
             after.append(recurrent)

@@ -11,7 +11,6 @@ from models.translator import Candidates, Direction, Hypothesis, Score, SearchOp
 
 def load_model(artifacts: Sequence[Artifact], runtime: Runtime) -> object:
     if [artifact.manifest.kind for artifact in artifacts] == ["forest"]:
-        artifacts[0].verify()
         return importlib.import_module("models.forest.loading").load(artifacts[0])  # on use: it imports numba
     return load_translator(artifacts, runtime)
 

@@ -19,6 +19,7 @@ LANE_NORM = 178  # before rounding, which adds at most 0.5 * sqrt(32)
 WEIGHT_PAIR = 127  # before rounding
 
 Floats = NDArray[np.float32]
+Indices = NDArray[np.int64]
 
 
 class Quantised(NamedTuple):

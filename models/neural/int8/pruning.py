@@ -6,11 +6,9 @@ from torch import Tensor
 
 from models.compiling import compile_and_keep
 from models.neural.int8.arrays import as_array, as_tensor
-from models.neural.int8.format import Floats
+from models.neural.int8.format import Floats, Indices
 from models.neural.search import Beams, Record
 from models.neural.vocabulary import END
-
-Indices = NDArray[np.int64]
 
 
 def prune(beams: Beams, log_probs: Tensor, pieces: Tensor) -> tuple[Beams, Record, Tensor]:

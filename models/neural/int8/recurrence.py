@@ -9,14 +9,13 @@ from torch import Tensor
 from models.neural.batch import Layout
 from models.neural.int8.arithmetic import LOWEST, f32, sigmoid, tanh
 from models.neural.int8.arrays import as_array, as_tensor
-from models.neural.int8.format import Floats
+from models.neural.int8.format import Floats, Indices
 from models.neural.int8.product import ROWS_AT_ONCE, Matrix, Workspace, kernel, multiply, workspace
 from models.neural.int8.projection import NO_RESIDUAL, NONE, Norm, project, quantise, rescale
 from models.neural.int8.sparse import NO_COLUMNS
 from models.neural.layers import Recurrence
 from models.neural.weights import Weights
 
-Indices = NDArray[np.int64]
 REMEMBERED_PIECES = 2048  # ids go by frequency, so these make up three quarters of a text
 ONE_STEP_EACH = np.empty(0, np.int64)
 

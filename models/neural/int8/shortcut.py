@@ -12,7 +12,7 @@ from torch import Tensor
 
 from models.neural.int8.arithmetic import LOWEST, exp, f32
 from models.neural.int8.arrays import as_array, as_tensor
-from models.neural.int8.format import Floats, Quantised
+from models.neural.int8.format import Floats, Indices, Quantised
 from models.neural.int8.product import Matrix, Sums, kernel, multiply, workspace
 from models.neural.int8.projection import apply, quantise
 from models.neural.int8.table import Int8PieceTable
@@ -21,7 +21,6 @@ from models.neural.int8.vectors import prefetch
 from models.neural.network import Network
 from models.neural.weights import Weights
 
-Indices = NDArray[np.int64]
 CANDIDATES = 64  # scored exactly for a beam of one; the best piece is missing at 2 steps in 1,000
 CANDIDATES_PER_BEAM = 8
 GROUPS = 1008  # not a power of two, or all of a group's pieces would fall in one cache set
