@@ -25,7 +25,7 @@ class Plan(BaseModel, frozen=True, extra="forbid"):
 
 
 _TINY = Recipe(rate=8e-3, batch_size=700)
-_SMALL = Recipe(rate=6e-3, batch_size=1500, weight_decay=0.1)
+_SMALL = Recipe(rate=6e-3, batch_size=1500, weight_decay=0.1, dropout=0.15)
 _MEDIUM = Recipe(rate=3e-3, batch_size=8000, warmup_steps=200)
 _BUNDLED = Recipe(rate=2e-3, batch_size=32000, warmup_steps=200, dropout=0.08, reverse_share=0.4, epochs=8)
 _AS_PUBLISHED = {"batch_unit": "sentences", "augment": False} | dict.fromkeys(
