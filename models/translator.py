@@ -77,6 +77,8 @@ class Score(NamedTuple):
 
 
 class Translator(Protocol):
+    """Several threads may call one at once."""
+
     def translate(self, sentences: Sequence[str], options: SearchOptions) -> list[list[Hypothesis]]:
         """For each sentence, in order, from 1 to `options.n_best` distinct translations, best first."""
 

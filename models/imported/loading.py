@@ -26,6 +26,7 @@ def load(artifacts: Sequence[Artifact], runtime: Runtime) -> ImportedTranslator:
             device_index=int(index or 0),
             compute_type="float32" if overflows else runtime.precision,
             intra_threads=1,  # a worker has one core
+            inter_threads=2 if device == "cpu" else 1,  # so that a short call need not wait for a long one
         )
     except ValueError as error:
         raise Unsupported(f"CTranslate2 cannot run model '{artifact.name}' on {runtime.device}: {error}") from error

@@ -1,11 +1,14 @@
 """Where a network looks while it writes a given translation."""
 
+import threading
+
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from models.neural.batch import Batch
+from models.neural.batch import Batch, Layout
+from models.neural.layers import Memory
 from models.neural.network import Network
 
 
@@ -17,7 +20,13 @@ def attention_weights(network: Network, source: Batch, previous: Batch) -> list[
     aligner = network.aligner
     assert aligner is not None
     seen: list[Tensor] = []
-    with aligner.register_forward_pre_hook(lambda _, inputs: seen.append(aligner.weights(*inputs))):
+    caller = threading.get_ident()
+
+    def look(_: object, inputs: tuple[Tensor, Layout, Memory]) -> None:
+        if threading.get_ident() == caller:  # another thread may be using the same network
+            seen.append(aligner.weights(*inputs))
+
+    with aligner.register_forward_pre_hook(look):
         network(source, previous)
     # A network attends once for all the pieces, [N, S], or once at each step, [B, S].
     weights = previous.layout.pad(seen[0]) if len(seen) == 1 else torch.stack(seen, 1)  # [B, longest, S]

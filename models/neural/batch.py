@@ -36,11 +36,15 @@ class Layout:
     @cached_property
     def is_real(self) -> Tensor:
         """[B, longest], False on padding."""
-        return (torch.arange(self.longest) < self.lengths[:, None]).to(self.owner.device)
+        return self._is_real_on_host.to(self.owner.device)
+
+    @cached_property
+    def _is_real_on_host(self) -> Tensor:
+        return torch.arange(self.longest) < self.lengths[:, None]
 
     @cached_property
     def _slots(self) -> Tensor:
-        return self.is_real.flatten().nonzero()[:, 0]  # [N]
+        return self._is_real_on_host.flatten().nonzero()[:, 0].to(self.owner.device)  # [N]; `nonzero` waits for a GPU
 
     def pad(self, flat: Tensor) -> Tensor:
         """[N, ...] -> [B, longest, ...], padded with zeros."""

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from itertools import chain
@@ -47,7 +48,8 @@ class NeuralTranslator:
         self.decoder: Decoder = networks[0] if len(networks) == 1 else Ensemble(networks)
         self.source_vocabulary, self.target_vocabulary = source_vocabulary, target_vocabulary
         self.beam_size, self.device, self.run = beam_size, torch.device(device), run
-        self._turn = threading.Lock()  # graphs' buffers hold one batch at a time
+        # A graph's buffers hold one batch at a time; on a CPU, calls share nothing that they change.
+        self._turn = threading.Lock() if isinstance(run, FixedShapeRunner) else nullcontext()
         self.shortcuts = shortcuts or {}  # by target language
         self.budget = CPU_BUDGET if self.device.type == "cpu" else GPU_BUDGET
 

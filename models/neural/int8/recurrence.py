@@ -26,18 +26,18 @@ class InputProduct:
 
     def __init__(self, norm: Norm, matrix: Matrix) -> None:
         self.norm, self.matrix, self.project = norm, matrix, matrix.runnable(project)
-        self.is_known = np.zeros(REMEMBERED_PIECES, np.bool_)
 
     @cached_property
-    def known(self) -> Floats:
-        return np.full((len(self.is_known), len(self.matrix.bias)), 0, np.float32)  # written, so as not to grow later
+    def remembered(self) -> tuple[Floats, NDArray[np.bool_]]:
+        known = np.full((REMEMBERED_PIECES, len(self.matrix.bias)), 0, np.float32)  # written, so as not to grow later
+        return known, np.zeros(REMEMBERED_PIECES, np.bool_)
 
     def __call__(self, x: Floats, pieces: Tensor | None = None) -> Floats:
         if pieces is None:
             return self.project(x, *self.norm, *self.matrix, NO_COLUMNS, NONE, NO_RESIDUAL)
-        gates, new = _recall(as_array(pieces), self.known, self.is_known)
+        gates, new = _recall(as_array(pieces), *self.remembered)
         if len(new):
-            _learn(self(x.take(new, 0)), new, as_array(pieces), gates, self.known, self.is_known)
+            _learn(self(x.take(new, 0)), new, as_array(pieces), gates, *self.remembered)
         return gates
 
 

@@ -3,6 +3,7 @@
 import copy
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from safetensors.numpy import load_file
@@ -88,6 +89,13 @@ def test_the_float_path_gives_the_original_checkpoints_output(shared, artifact):
 def test_results_are_identical_alone_and_in_a_batch(translator, beam_size):
     options = SearchOptions(TO_FRENCH, n_best=beam_size, scores=True, alignments=True)
     assert translator.translate(SENTENCES, options) == [translator.translate([s], options)[0] for s in SENTENCES]
+
+
+def test_threads_that_share_a_new_translator_get_their_own_results(artifact, translator):
+    options, new = SearchOptions(TO_FRENCH, alignments=True), load_translator([artifact], Runtime())
+    with ThreadPoolExecutor(4) as threads:
+        results = list(threads.map(lambda text: new.translate([text], options)[0], SENTENCES * 3))
+    assert results == translator.translate(SENTENCES, options) * 3
 
 
 def test_the_shortcut_finds_what_the_whole_output_layer_does(translator):
