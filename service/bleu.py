@@ -1,4 +1,4 @@
-"""BLEU and chrF by sacreBLEU, in two steps: segments' statistics, which add up, and the scores of their sum."""
+"""BLEU by sacreBLEU, and chrF, in two steps: segments' statistics, which add up, and the scores of their sum."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from pydantic import BaseModel, Field
 
+from service import chrf
+
 if TYPE_CHECKING:
-    from sacrebleu import BLEU, CHRF
     from sacrebleu.metrics.base import Metric
+    from sacrebleu.metrics.bleu import BLEUScore
 
 Tokenizer = Literal["13a", "intl", "zh", "char", "none"]  # sacreBLEU's others download a model or a dictionary
 Row = list[int]
@@ -42,7 +44,7 @@ class Statistics(NamedTuple):
     chrf: Row
     baseline: Row
     references: int
-    sentence_score: float | None
+    sentence_score: float
 
 
 class Chrf(BaseModel):
@@ -83,20 +85,20 @@ def slices(segments: Sequence[Segment]) -> Iterator[Sequence[Segment]]:
 
 
 def measure(segments: Sequence[Segment], options: BleuOptions) -> list[Statistics]:
+    from sacrebleu import BLEU  # only where the work is done, which is not the front process
     from sacrebleu.tokenizers.tokenizer_base import BaseTokenizer
 
-    bleu, chrf = _metrics(options)
-    sentence_bleu, _ = _metrics(options, effective_order=True)
+    bleu = BLEU(lowercase=options.lowercase, tokenize=options.tokenize, effective_order=True)
     measured = []
     for hypothesis, references, baseline in segments:
-        row = _row(bleu, hypothesis, references)
+        sentence = bleu.sentence_score(hypothesis, references)
         measured.append(
             Statistics(
-                row,
-                _row(chrf, hypothesis, references) if options.chrf else [],
-                [] if baseline is None else _row(bleu, baseline, references),
+                _row(sentence),
+                chrf.measure(hypothesis, references, options.lowercase) if options.chrf else [],
+                [] if baseline is None else _row(bleu.sentence_score(baseline, references)),
                 len(references),
-                _score(sentence_bleu, row) if options.sentence_scores else None,
+                sentence.score,
             )
         )
     for tokenizer in BaseTokenizer.__subclasses__():  # they would keep 65,536 of users' texts, of any length
@@ -105,10 +107,14 @@ def measure(segments: Sequence[Segment], options: BleuOptions) -> list[Statistic
 
 
 def report(measured: Sequence[Statistics], options: BleuOptions) -> BleuReport:
-    bleu, chrf = _metrics(options)
-    counts = {each.references for each in measured}
-    bleu.num_refs = chrf.num_refs = counts.pop() if len(counts) == 1 else -1  # which a signature shows as "var"
-    total = bleu._compute_score_from_stats(_sum([each.bleu for each in measured]))
+    from sacrebleu import BLEU, CHRF
+
+    def signature(metric: "Metric") -> str:
+        counts = {each.references for each in measured}
+        metric.num_refs = counts.pop() if len(counts) == 1 else -1  # which it shows as "var"
+        return str(metric.get_signature())
+
+    total = _bleu(_sum([each.bleu for each in measured]))
     result = BleuReport(
         score=total.score,
         precisions=total.precisions,
@@ -117,32 +123,31 @@ def report(measured: Sequence[Statistics], options: BleuOptions) -> BleuReport:
         brevity_penalty=total.bp,
         hypothesis_length=total.sys_len,
         reference_length=total.ref_len,
-        signature=str(bleu.get_signature()),
+        signature=signature(BLEU(lowercase=options.lowercase, tokenize=options.tokenize)),
     )
     if options.sentence_scores:
-        result.sentence_scores = [each.sentence_score or 0.0 for each in measured]
+        result.sentence_scores = [each.sentence_score for each in measured]
     if options.chrf:
-        result.chrf = Chrf(
-            score=_score(chrf, _sum([each.chrf for each in measured])), signature=str(chrf.get_signature())
-        )
+        score = chrf.score(_sum([each.chrf for each in measured]))
+        result.chrf = Chrf(score=score, signature=signature(CHRF(lowercase=options.lowercase)))
     if measured[0].baseline:
-        result.comparison = _compare(bleu, measured, total.score)
+        result.comparison = _compare(measured, total.score)
     return result
 
 
-def _compare(bleu: "BLEU", measured: Sequence[Statistics], score: float) -> Comparison:
+def _compare(measured: Sequence[Statistics], score: float) -> Comparison:
     """sacreBLEU's test, but one resample at a time (it holds all, 40 kB a segment), and with ties counted: it finds
     a system significantly different from itself."""
     import numpy as np
 
     rows = np.array([each.bleu + each.baseline for each in measured], np.float64)  # [segment, 2 x statistic]
-    baseline_score = _score(bleu, _sum([each.baseline for each in measured]))
+    baseline_score = _bleu(_sum([each.baseline for each in measured])).score
     random = np.random.default_rng(_SEED)
     gaps = np.empty(_RESAMPLES)
     for sample in range(_RESAMPLES):
         drawn = np.bincount(random.choice(len(rows), len(rows)), minlength=len(rows))
         ours, theirs = (drawn @ rows).astype(int).reshape(2, -1).tolist()
-        gaps[sample] = abs(_score(bleu, ours) - _score(bleu, theirs))
+        gaps[sample] = abs(_bleu(ours).score - _bleu(theirs).score)
     as_large = int((gaps - gaps.mean() >= abs(score - baseline_score)).sum())
     return Comparison(
         baseline_score=baseline_score,
@@ -152,20 +157,14 @@ def _compare(bleu: "BLEU", measured: Sequence[Statistics], score: float) -> Comp
     )
 
 
-def _metrics(options: BleuOptions, effective_order: bool = False) -> tuple["BLEU", "CHRF"]:
-    from sacrebleu import BLEU, CHRF  # only where the work is done, which is not the front process
-
-    bleu = BLEU(lowercase=options.lowercase, tokenize=options.tokenize, force=True, effective_order=effective_order)
-    return bleu, CHRF(lowercase=options.lowercase)
+def _row(score: "BLEUScore") -> Row:
+    return [score.sys_len, score.ref_len, *score.counts, *score.totals]
 
 
-def _row(metric: "Metric", hypothesis: str, references: Sequence[str]) -> Row:
-    row: Row = metric._extract_corpus_statistics([hypothesis], [[reference] for reference in references])[0]
-    return row
+def _bleu(row: Row) -> "BLEUScore":
+    from sacrebleu import BLEU
 
-
-def _score(metric: "Metric", row: Row) -> float:
-    return float(metric._compute_score_from_stats(row).score)
+    return BLEU.compute_bleu(row[2:6], row[6:], sys_len=row[0], ref_len=row[1], smooth_method="exp")
 
 
 def _sum(rows: Sequence[Row]) -> Row:
