@@ -10,6 +10,7 @@ services:
       PASSEUR_API_KEYS: ${PASSEUR_API_KEYS:-}
       PASSEUR_REQUESTS_PER_MINUTE: ${PASSEUR_REQUESTS_PER_MINUTE:-}
       PASSEUR_WORKERS: ${PASSEUR_WORKERS:-}
+      PASSEUR_ALLOWED_HOSTS: ${PASSEUR_ALLOWED_HOSTS:-localhost}
       # Both are safe while nginx is the only way in, and listens on loopback.
       PASSEUR_ALLOW_ANONYMOUS: "true"
       PASSEUR_TRUSTED_PROXIES: "*"

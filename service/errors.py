@@ -15,6 +15,10 @@ class CrossOrigin(PasseurError):
     """A web page of another origin asks a server without keys for work."""
 
 
+class UnknownHost(PasseurError):
+    """A request calls a server without keys by a name that may be another site's."""
+
+
 class NotFound(PasseurError):
     """Nothing is stored under this name, or it has expired."""
 

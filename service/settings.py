@@ -55,7 +55,7 @@ class PoolSettings(Section, frozen=True):
     workers: PositiveInt | None = None
     """Worker processes.  [default: one for each GPU, or for each core that memory allows]"""
     batch_tokens: PositiveInt | None = None
-    """Work in one batch. More is faster in bulk, and makes short requests wait.  [default: by device]"""
+    """Work in one batch of a document. A request of up to a third of it is short.  [default: by device]"""
     model_memory_mb: PositiveInt | None = None
     """Memory for each worker's models; past it, the least recently used are unloaded.  [default: by machine]"""
     stall_seconds: PositiveFloat = 5.0
@@ -88,6 +88,8 @@ class AccessSettings(Section, frozen=True):
     """Rate limit for each key or, without keys, for each address."""
     cors_origins: list[str] = []
     """Let web pages at these origins (or *) call the API."""
+    allowed_hosts: list[str] = []
+    """Without API keys, answer to these public names too. With --allow-anonymous and none given, to any."""
     trusted_proxies: list[str] = ["127.0.0.1", "::1"]
     """Believe the X-Forwarded-* headers of these addresses or networks."""
 

@@ -2,24 +2,30 @@
 
 import hashlib
 import hmac
+import re
 import time
 from collections import Counter
 from collections.abc import Awaitable, Callable
 
 from starlette.requests import HTTPConnection
 
-from service.errors import CrossOrigin, MissingKey, RateLimited, WrongKey
+from service.errors import CrossOrigin, MissingKey, RateLimited, UnknownHost, WrongKey
 from service.settings import AccessSettings
 
 SharedCounter = Callable[[str, int], Awaitable[int | None]]  # (key, seconds to keep it) -> count, if Redis answers
 
 _WINDOW_SECONDS = 60
+_PORT = re.compile(r":\d*$")
+# Addresses, and names that no public DNS serves.
+_PRIVATE_HOST = re.compile(r"[\d.]+|\[.*\]|[^.]*|.*\.(localhost|local|internal|home\.arpa)")
 
 
 class Access:
     def __init__(self, settings: AccessSettings, shared_count: SharedCounter | None = None) -> None:
         self._digests = [_digest(key) for key in settings.api_keys]
         self._origins = {*settings.cors_origins}
+        self._hosts = {_PORT.sub("", host).lower() for host in settings.allowed_hosts}
+        self._answers_to_any_host = bool(self._digests or (settings.allow_anonymous and not self._hosts))
         self._per_minute = settings.requests_per_minute
         self._shared_count = shared_count
         self._window = 0
@@ -28,6 +34,17 @@ class Access:
     @property
     def has_keys(self) -> bool:
         return bool(self._digests)
+
+    def check_host(self, connection: HTTPConnection) -> None:
+        """A site can point its own name at this machine (DNS rebinding), and its page is then of our origin."""
+        if self._answers_to_any_host:
+            return
+        name, has_port = _PORT.subn("", connection.headers.get("host", "").lower())
+        if name in self._hosts or _PRIVATE_HOST.fullmatch(name):
+            return
+        # A page can forge the header, but not leave out the port: only a proxy on port 80 or 443 sends both.
+        if has_port or "x-forwarded-for" not in connection.headers or connection.scope["server"][1] == 80:
+            raise UnknownHost(f"a server without keys does not answer to '{name}'; --allowed-hosts would allow it")
 
     def check_origin(self, connection: HTTPConnection) -> None:
         """Any page that a user opens can post a form or open a socket here. Without keys, only this stops it."""

@@ -39,6 +39,7 @@ TREATMENTS: dict[type[Exception], Treatment] = {
     serving.MissingKey: Treatment("missing_key", 401, 400),
     serving.WrongKey: Treatment("wrong_key", 401, 403),
     serving.CrossOrigin: Treatment("cross_origin", 403, 403),
+    serving.UnknownHost: Treatment("unknown_host", 403, 403),
     serving.RateLimited: Treatment("rate_limited", 429, 429),
     serving.Overloaded: Treatment("overloaded", 429, 429),
     serving.WorkerLost: Treatment("worker_lost", 503, 500),

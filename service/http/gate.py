@@ -1,4 +1,4 @@
-"""What a request passes before its route: its origin, the key, the size of its body, and room in the queue."""
+"""What a request passes before its route: its host and origin, the key, the size of its body, and room in the queue."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -28,6 +28,7 @@ class Gate:
         does_work = is_socket or scope["method"] == "POST"
         connection, body = HTTPConnection(scope), b""
         try:
+            self._context.access.check_host(connection)
             if does_work:
                 self._context.access.check_origin(connection)
             if is_socket or scope["path"].startswith(API_PREFIX):

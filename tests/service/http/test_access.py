@@ -105,3 +105,23 @@ def test_a_page_on_another_site_cannot_open_a_socket(client):
     with pytest.raises(WebSocketDenialResponse) as refusal, client.websocket_connect(path, headers={"Origin": "null"}):
         pass
     assert refusal.value.status_code == 403
+
+
+@pytest.mark.parametrize(
+    ("settings", "host", "is_forwarded", "status"),
+    [
+        ({}, "rebound.example.org:8000", False, 403),
+        ({}, "rebound.example.org:8000", True, 403),
+        ({}, "localhost.example.org", False, 403),
+        ({}, "127.0.0.1.example.org:8000", False, 403),
+        ({}, "proxy.example.org", True, 200),
+        *(({}, host, False, 200) for host in ("localhost:8000", "127.0.0.1", "[::1]:80", "passeur", "Mac.local:80")),
+        ({"allowed_hosts": ["Mine.example.org"]}, "mine.example.org:8000", False, 200),
+        ({"allow_anonymous": True}, "any.example.org:8000", False, 200),
+        ({"allow_anonymous": True, "allowed_hosts": ["localhost"]}, "any.example.org:8000", True, 403),
+        (KEYS, "any.example.org:8000", False, 200),
+    ],
+)
+def test_a_keyless_server_does_not_answer_to_another_sites_name(make_client, settings, host, is_forwarded, status):
+    headers = {"Host": host} | ({"X-Forwarded-For": "127.0.0.1"} if is_forwarded else {})
+    assert make_client(access=settings).get("http://testserver:8000/languages", headers=headers).status_code == status
