@@ -5,10 +5,13 @@ from dataclasses import dataclass
 from starlette.requests import HTTPConnection
 
 from models.catalog import Catalog
+from service.cached_pipeline import CachedPipeline
 from service.engine import Engine
 from service.http.access import Access
 from service.settings import Settings
+from service.storage.cache import Cache
 from service.storage.files import FileStore
+from service.text.pipeline import Pipeline
 
 
 @dataclass
@@ -18,7 +21,12 @@ class Context:
     engine: Engine
     access: Access
     files: FileStore
+    cache: Cache | None = None
     draining: bool = False
+
+    def pipeline(self) -> Pipeline:
+        parts = self.engine, self.catalog, self.settings.limits
+        return CachedPipeline(*parts, self.cache) if self.cache else Pipeline(*parts)
 
 
 def context_of(connection: HTTPConnection) -> Context:

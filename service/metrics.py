@@ -13,7 +13,7 @@ QUEUE_WAIT = Histogram("passeur_queue_wait_seconds", "How long a batch's first i
 BATCH_FILL = Histogram(
     "passeur_batch_fill", "A batch's share of the token budget.", buckets=(0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 1)
 )
-CACHE_HITS = Counter("passeur_cache_hits", "Sentences found in the cache.")
+CACHE_HITS = Counter("passeur_cache_hits", "Whole texts, and sentences of the others, found in the cache.")
 CACHE_MISSES = Counter("passeur_cache_misses", "Sentences not found in the cache.")
 REDIS_FAILURES = Counter("passeur_redis_failures", "Redis commands that failed or timed out.")
 WORKERS = Gauge("passeur_workers", "Workers that are warm.")

@@ -11,9 +11,10 @@ from models.errors import BadArtifact
 from models.neural import devices
 from models.runtime import Runtime
 from models.translator import Candidates, Direction, Hypothesis, Score, SearchOptions
+from service import metrics
 from service.engine import Result
 from service.settings import MEGABYTE, PoolSettings
-from service.storage.cache import TranslationCache
+from service.storage.cache import SENTENCES, Cache
 from service.storage.store import Store
 from service.workers import operations
 from service.workers.messages import Loader, Operation, Setup, refer_to
@@ -22,17 +23,16 @@ from service.workers.sizing import model_memory_bytes, usable_workers
 
 Item = TypeVar("Item")
 
-# Tokens in a batch. A server's CPU batch is the smallest that runs at full speed, since a short request waits for it.
-_SERVER_BATCH_TOKENS, _COMMAND_BATCH_TOKENS, _GPU_BATCH_TOKENS = 640, 2048, 65536
+_CPU_BATCH_TOKENS, _GPU_BATCH_TOKENS = 2048, 65536
 _CHARACTERS_PER_TOKEN = 4
 # A book is queued a few slices at a time, so that no step of it holds up the event loop.
 _SLICE_ITEMS, _SLICES_AT_ONCE, _SLICE_PAUSE_SECONDS = 2048, 4, 0.002
 
 
 class PooledEngine:
-    def __init__(self, pool: Pool, cache: TranslationCache | None) -> None:
+    def __init__(self, pool: Pool, cache: Cache | None) -> None:
         self.pool = pool
-        self._cache = cache
+        self.cache = cache
 
     @property
     def ready(self) -> bool:
@@ -43,24 +43,20 @@ class PooledEngine:
     ) -> list[list[Hypothesis]]:
         # A beam's rows share the encoder, so each costs about half of a sentence.
         weight = len(models) * (1 + max(options.beam_size or 1, options.n_best)) / 2
-        if models[0].manifest.kind == "imported":  # CTranslate2 reaches full speed only in larger batches
-            weight *= min(1, self.pool.scheduler.batch_cost / _COMMAND_BATCH_TOKENS)
 
         async def run(operation: Operation, some: Sequence[str]) -> list[list[Hypothesis]]:
             return await self.pool.run(operation, some, [max(1, round(_tokens(each) * weight)) for each in some])
 
         async def run_unless_cached(operation: Operation, some: Sequence[str]) -> list[list[Hypothesis]]:
-            if self._cache is None:
-                return await run(operation, some)
-            keys = self._cache.keys(operation.key, some)
-            found = await self._cache.get(keys)
-            missing = {key: sentence for key, sentence, hit in zip(keys, some, found, strict=True) if not hit}
-            computed = dict(zip(missing, await run(operation, list(missing.values())), strict=True))
-            if computed:
-                self._cache.put(computed)
-            return [hit or computed[key] for key, hit in zip(keys, found, strict=True)]
+            async def compute(missing: list[str]) -> list[list[Hypothesis]]:
+                metrics.CACHE_MISSES.inc(len(missing))
+                return await run(operation, missing)
 
-        return await _perform(models, operations.translate, options, sentences, run_unless_cached)
+            if self.cache is None:
+                return await run(operation, some)
+            return await self.cache.through(SENTENCES, operation.key, some, compute)
+
+        return await self._perform(models, operations.translate, options, sentences, run_unless_cached)
 
     async def score(
         self, models: Sequence[Artifact], segments: Sequence[Candidates], direction: Direction
@@ -69,7 +65,7 @@ class PooledEngine:
             costs = [(_tokens(source) + sum(map(_tokens, texts))) * len(models) for source, texts in some]
             return await self.pool.run(operation, some, costs)
 
-        return await _perform(models, operations.score, direction, segments, run)
+        return await self._perform(models, operations.score, direction, segments, run)
 
     async def call(self, function: Callable[..., Result], *arguments: object) -> Result:
         return await self._call([], function, arguments)
@@ -81,30 +77,32 @@ class PooledEngine:
         self, models: Sequence[Artifact], function: Callable[..., Result], arguments: tuple[object, ...]
     ) -> Result:
         async def run(operation: Operation, calls: Sequence[object]) -> list[Result]:
-            return await self.pool.run(operation, calls, [self.pool.scheduler.batch_cost])  # a batch to itself
+            return await self.pool.run(operation, calls, [self.pool.scheduler.short_cost])  # a batch to itself
 
-        return (await _perform(models, operations.call, function, [arguments], run))[0]
+        return (await self._perform(models, operations.call, function, [arguments], run))[0]
 
-
-async def _perform(
-    models: Sequence[Artifact],
-    function: Callable[[Any, list[Any], Any], list[Any]],
-    argument: object,
-    items: Sequence[Item],
-    run: Callable[[Operation, Sequence[Item]], Awaitable[list[Result]]],
-) -> list[Result]:
-    key = " ".join([*(model.digest for model in models), function.__name__, repr(argument)])
-    operation = Operation(key, refer_to(models), function, argument)
-    try:
-        if len(items) <= _SLICE_ITEMS:
-            return await run(operation, items) if items else []
-        return await _in_slices(items, lambda some: run(operation, some))
-    except BadArtifact:
-        # The folder may have been replaced since the request chose it, and before this worker loaded it.
-        current = [Artifact.open(model.path) for model in models]
-        if current == list(models):
-            raise
-        return await _perform(current, function, argument, items, run)
+    async def _perform(
+        self,
+        models: Sequence[Artifact],
+        function: Callable[[Any, list[Any], Any], list[Any]],
+        argument: object,
+        items: Sequence[Item],
+        run: Callable[[Operation, Sequence[Item]], Awaitable[list[Result]]],
+    ) -> list[Result]:
+        key = " ".join([*(model.digest for model in models), function.__name__, repr(argument)])
+        operation = Operation(key, refer_to(models), function, argument)
+        try:
+            if len(items) <= _SLICE_ITEMS:
+                return await run(operation, items) if items else []
+            return await _in_slices(items, lambda some: run(operation, some))
+        except BadArtifact:
+            # The folder may have been replaced since the request chose it, and before this worker loaded it.
+            current = [Artifact.open(model.path) for model in models]
+            if current == list(models):
+                raise
+            if self.cache:
+                self.cache.doubt()
+            return await self._perform(current, function, argument, items, run)
 
 
 async def _in_slices(items: Sequence[Item], run: Callable[[Sequence[Item]], Awaitable[list[Result]]]) -> list[Result]:
@@ -136,7 +134,7 @@ async def open_engine(
     preload: Sequence[Artifact] = (),
     cache_store: Store | None = None,
     load: Loader = operations.load_model,
-    for_a_command: bool = False,
+    on_demand: bool = False,
 ) -> AsyncIterator[PooledEngine]:
     """The workers start at once, and work that comes before they are warm waits for them."""
     places = devices.resolve(settings.device)
@@ -148,10 +146,9 @@ async def open_engine(
         Setup(Runtime(place, precision), load, memory, preload)
         for place in itertools.islice(itertools.cycle(places), count)
     ]
-    cpu_tokens = _COMMAND_BATCH_TOKENS if for_a_command else _SERVER_BATCH_TOKENS
-    batch_tokens = settings.batch_tokens or (cpu_tokens if on_cpu else _GPU_BATCH_TOKENS)
-    pool = Pool(setups, batch_tokens, settings, on_demand=for_a_command)
-    cache = TranslationCache(cache_store, f"{'cpu' if on_cpu else 'cuda'} {precision}") if cache_store else None
+    batch_tokens = settings.batch_tokens or (_CPU_BATCH_TOKENS if on_cpu else _GPU_BATCH_TOKENS)
+    pool = Pool(setups, batch_tokens, settings, on_demand)
+    cache = Cache(cache_store, f"{'cpu' if on_cpu else 'cuda'} {precision}") if cache_store else None
     try:
         yield PooledEngine(pool, cache)
     finally:
@@ -160,8 +157,6 @@ async def open_engine(
             await cache.close()
 
 
-def open_local_engine(
-    settings: PoolSettings, *, preload: Sequence[Artifact] = ()
-) -> AbstractAsyncContextManager[PooledEngine]:
-    """For a command, which nobody else waits behind: larger batches, no cache, and workers only as it needs them."""
-    return open_engine(settings, preload=preload, for_a_command=True)
+def open_local_engine(settings: PoolSettings) -> AbstractAsyncContextManager[PooledEngine]:
+    """For a command: no cache, and workers only as it needs them."""
+    return open_engine(settings, on_demand=True)

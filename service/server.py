@@ -62,5 +62,7 @@ async def _serve(settings: Settings, catalog: Catalog, listener: socket.socket, 
         from service.http.access import Access
         from service.http.listener import listen
 
-        context = Context(settings, catalog, engine, Access(settings.access, shared_count), FileStore(files))
+        context = Context(
+            settings, catalog, engine, Access(settings.access, shared_count), FileStore(files), engine.cache
+        )
         await listen(context, listener)

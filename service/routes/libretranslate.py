@@ -25,7 +25,6 @@ from service.libretranslate.lists import translate_together
 from service.text.documents import SUFFIXES, translate_document
 from service.text.job import Job
 from service.text.offload import compute
-from service.text.pipeline import Pipeline
 from service.text.report import TranslationWarning
 
 _ERROR = {"model": LibreTranslateErrorBody}
@@ -71,7 +70,7 @@ async def translate(request: Request) -> Response:
     fields = await admit(TranslateFields, request)
     if fields.alternatives > (most := context_of(request).settings.limits.max_n_best - 1):
         raise LimitExceeded(f"Invalid request: alternatives parameter must be <= {most}")
-    pipeline = _pipeline(request)
+    pipeline = context_of(request).pipeline()
     source, target = installed_pair(fields.source, fields.target, pipeline.catalog)
     n_best = fields.alternatives + 1 if fields.alternatives and fields.format == "text" else None
     job = Job(source, target, n_best=n_best, format=fields.format)
@@ -84,7 +83,7 @@ async def translate(request: Request) -> Response:
 async def detect(request: Request) -> list[answers.Detection]:
     """The likeliest of the installed languages, best first. A list is read as one text."""
     fields = await admit(TextFields, request)
-    [ranking] = await _pipeline(request).detect([" ".join(fields.texts)])
+    [ranking] = await context_of(request).pipeline().detect([" ".join(fields.texts)])
     return answers.detections(ranking)
 
 
@@ -102,7 +101,7 @@ async def translate_file(request: Request) -> TranslatedFile:
     """Translate a text, Markdown, HTML, SRT or PO file, and say where to download it."""
     fields = await admit(FileFields, request)
     uploaded, content = fields.file
-    pipeline = _pipeline(request)
+    pipeline = context_of(request).pipeline()
     source, target = installed_pair(fields.source, fields.target, pipeline.catalog)
     document = await translate_document(pipeline, uploaded, content, Job(source, target))
     name = downloads.translated_name(uploaded, public_code(target))
@@ -137,8 +136,3 @@ async def frontend_settings(request: Request) -> FrontendSettings:
             "target": NamedLanguage(code=public_code(target), name=name_of(target)),
         },
     )
-
-
-def _pipeline(request: Request) -> Pipeline:
-    context = context_of(request)
-    return Pipeline(context.engine, context.catalog, context.settings.limits)

@@ -1,7 +1,7 @@
 """POST /v1/translate, whole or as a stream."""
 
 import asyncio
-from collections.abc import AsyncGenerator, AsyncIterator
+from collections.abc import AsyncGenerator
 from contextlib import aclosing
 
 from fastapi import Request, Response
@@ -10,9 +10,8 @@ from pydantic import ConfigDict, PositiveInt
 from pydantic_core import to_json
 from typing_extensions import TypedDict
 
-from models.errors import PasseurError
 from service.context import Context, context_of
-from service.http.errors import error_body
+from service.http.json_lines import LINES_RESPONSE, json_lines
 from service.http.model_choice import ModelChoice, chosen_models
 from service.http.schema import Many, Schema, api_router
 from service.text.glossary import Glossary
@@ -21,10 +20,8 @@ from service.text.job import DEFAULT_RESCORE_DEPTH, Format, Job
 from service.text.offload import compute
 from service.text.pipeline import Pipeline
 from service.text.report import TranslatedText, describe
-from service.text.results import Part
 
 router = api_router("translate")
-JSON_LINES = "application/x-ndjson"
 
 
 class TranslateRequest(Schema):
@@ -94,7 +91,7 @@ async def translate(body: TranslateRequest, request: Request) -> Response:
     return Response(await compute(size, respond), media_type="application/json")
 
 
-@router.post("/v1/translate/stream", response_class=StreamingResponse, responses={200: {"content": {JSON_LINES: {}}}})
+@router.post("/v1/translate/stream", response_class=StreamingResponse, responses=LINES_RESPONSE)
 async def stream_translation(body: TranslateRequest, request: Request) -> StreamingResponse:
     """Translate long texts part by part, in order.
 
@@ -102,24 +99,14 @@ async def stream_translation(body: TranslateRequest, request: Request) -> Stream
     The `text`s of one index, joined, are its translation. The last line has `done` equal to `total`, or an `error`.
     """
     pipeline, job = await prepare(body, context_of(request))
-    parts = pipeline.stream(body.texts, job)
-    first = await anext(parts, None)  # so that bad input still gets its status
-    return StreamingResponse(
-        _lines(first, parts, body.texts, job), media_type=JSON_LINES, headers={"X-Accel-Buffering": "no"}
-    )
+    return await json_lines(_parts(pipeline, body.texts, job))
 
 
-async def _lines(part: Part | None, rest: AsyncGenerator[Part], texts: list[str], job: Job) -> AsyncIterator[bytes]:
-    async with aclosing(rest):
-        try:
-            while part:
-                entry = describe(texts[part.item], part.translation, job)
-                progress = {"model": part.translation.model, "done": part.done, "total": part.total}
-                yield to_json({"index": part.item, **entry, **progress}) + b"\n"
-                await asyncio.sleep(0)  # a batch's parts are all ready at once
-                part = await anext(rest, None)
-        except PasseurError as error:
-            yield to_json(error_body(error)) + b"\n"
+async def _parts(pipeline: Pipeline, texts: list[str], job: Job) -> AsyncGenerator[object]:
+    async with aclosing(pipeline.stream(texts, job)) as parts:
+        async for item, translation, done, total in parts:
+            entry = describe(texts[item], translation, job)
+            yield {"index": item, **entry, "model": translation.model, "done": done, "total": total}
 
 
 async def prepare(body: TranslateRequest, context: Context) -> tuple[Pipeline, Job]:
@@ -145,4 +132,4 @@ async def prepare(body: TranslateRequest, context: Context) -> tuple[Pipeline, J
         rescore_depth=body.rescore_depth,
         weights=body.weights,
     )
-    return Pipeline(context.engine, context.catalog, settings.limits), job
+    return context.pipeline(), job

@@ -11,9 +11,9 @@ from typing import Any
 from service import metrics
 from service.errors import WorkerLost
 from service.settings import PoolSettings
-from service.workers.messages import Done, Failed, Loading, Operation, Ready, Setup
+from service.workers.messages import Done, Failed, Loading, Operation, Ready, Reply, Setup
 from service.workers.scheduler import Batch, Scheduler
-from service.workers.worker import Worker
+from service.workers.worker import Slot, Worker
 
 _ATTEMPTS = 3  # an innocent item may share a batch with a bad one, and then meet a worker that is being killed
 _LONGEST_RESTART_PAUSE_SECONDS = 10.0
@@ -26,7 +26,7 @@ class Pool:
     """One worker for each of `setups`. With `on_demand`, those after the first start only when work piles up."""
 
     def __init__(self, setups: Sequence[Setup], batch_cost: int, settings: PoolSettings, on_demand: bool) -> None:
-        self.scheduler = Scheduler(batch_cost)
+        self.scheduler = Scheduler(batch_cost, short_cost=-(-batch_cost // 3))
         self.workers: set[Worker] = set()
         self._settings = settings
         self._idle: list[Worker] = []  # the last to finish is the next to work: it has the model and warm caches
@@ -50,7 +50,7 @@ class Pool:
         job = self.scheduler.add(operation, items, costs)
         self._dispatch()
         if self._unstarted:
-            busy = sum(worker.batch is not None for worker in self.workers)
+            busy = sum(worker.main.batch is not None for worker in self.workers)
             self._start(busy + math.ceil(self.scheduler.queued_cost / self.scheduler.batch_cost) - len(self._tenders))
         try:
             return await job.future
@@ -74,23 +74,27 @@ class Pool:
 
     def _dispatch(self) -> None:
         while self._idle and (batch := self.scheduler.take(len(self._idle))):
-            try:
-                self._idle[-1].send(batch)
-            except Exception as error:  # the items cannot be pickled
-                self.scheduler.fail(batch.tasks, error)
-                continue
-            self._idle.pop()
-            metrics.QUEUE_WAIT.observe(time.monotonic() - batch.tasks[0].queued_at)
-            metrics.BATCH_FILL.observe(sum(task.cost for task in batch.tasks) / self.scheduler.batch_cost)
+            if self._send(batch, self._idle[-1].main):
+                self._idle.pop()
+        for worker in self.workers:
+            while worker.has_room_on_the_side and (batch := self.scheduler.take_short()):
+                self._send(batch, worker.side)
+
+    def _send(self, batch: Batch, slot: Slot) -> bool:
+        try:
+            slot.send(batch)
+        except Exception as error:  # the items cannot be pickled
+            self.scheduler.fail(batch.tasks, error)
+            return False
+        metrics.QUEUE_WAIT.observe(time.monotonic() - batch.tasks[0].queued_at)
+        metrics.BATCH_FILL.observe(sum(task.cost for task in batch.tasks) / self.scheduler.batch_cost)
+        return True
 
     async def _tend(self, worker: Worker, setup: Setup) -> None:
         """Keep one place in the pool filled."""
         failed_starts = 0
         while True:
-            try:
-                await self._listen(worker)
-            except Exception:  # whatever it was, the worker's batch must not wait for ever
-                logger.exception("cannot read a worker's reply")
+            await asyncio.gather(*(self._listen(worker, slot) for slot in worker.slots))
             await self._retire(worker)
             failed_starts = 0 if worker.started else failed_starts + 1
             if failed_starts:
@@ -100,42 +104,49 @@ class Pool:
                 await asyncio.sleep(min(0.05 * 2 ** min(failed_starts, 10), _LONGEST_RESTART_PAUSE_SECONDS))
             worker = await self._respawn(setup)
 
-    async def _listen(self, worker: Worker) -> None:
-        async for reply in worker.replies():
-            match reply, worker.batch:
-                case Loading(), _:
-                    metrics.MODEL_LOADS.inc()
-                    continue
-                case Ready(), Batch():
-                    continue
-                case Ready(problems), None:
-                    fields = {"pid": worker.pid, **({"not_preloaded": problems} if problems else {})}
-                    logger.log(
-                        logging.WARNING if problems else logging.INFO, "a worker is ready", extra={"fields": fields}
-                    )
-                case Done(results), Batch() as batch:
-                    self.scheduler.finish(batch, results)
-                case Failed(by_an_item=True), Batch(operation, tasks) if len(tasks) > 1:
-                    for task in tasks:
-                        self.scheduler.retry_alone(operation, task)
-                case Failed(error), Batch(_, tasks):
-                    self.scheduler.fail(tasks, error)
-            worker.batch = None
+    async def _listen(self, worker: Worker, slot: Slot) -> None:
+        try:
+            async for reply in slot.replies():
+                self._receive(reply, worker, slot)
+        except Exception:  # whatever it was, the worker's batches must not wait for ever
+            logger.exception("cannot read a worker's reply")
+        worker.kill()  # which ends its other slot too
+
+    def _receive(self, reply: Reply, worker: Worker, slot: Slot) -> None:
+        match reply, slot.batch:
+            case Loading(), _:
+                metrics.MODEL_LOADS.inc()
+                return
+            case Ready(), Batch():
+                return
+            case Ready(problems), None:
+                worker.started = True
+                fields = {"pid": worker.pid, **({"not_preloaded": problems} if problems else {})}
+                logger.log(logging.WARNING if problems else logging.INFO, "a worker is ready", extra={"fields": fields})
+            case Done(results), Batch() as batch:
+                self.scheduler.finish(batch, results)
+            case Failed(by_an_item=True), Batch(operation, tasks) if len(tasks) > 1:
+                for task in tasks:
+                    self.scheduler.retry_alone(operation, task)
+            case Failed(error), Batch(_, tasks):
+                self.scheduler.fail(tasks, error)
+        slot.batch = None
+        if slot is worker.main:
             self._idle.append(worker)
-            self._dispatch()
+        self._dispatch()
 
     async def _retire(self, worker: Worker) -> None:
+        self.workers.remove(worker)
         if worker in self._idle:
             self._idle.remove(worker)
-        if batch := worker.batch:
+        for batch in filter(None, (slot.batch for slot in worker.slots)):
             for task in batch.tasks:
                 task.workers_lost += 1
                 if task.workers_lost < _ATTEMPTS:
                     self.scheduler.retry_alone(batch.operation, task)
                 else:
                     self.scheduler.fail([task], WorkerLost(f"this input killed or hung a worker {_ATTEMPTS} times"))
-            self._dispatch()
-        self.workers.remove(worker)
+        self._dispatch()
         metrics.WORKER_RESTARTS.inc()
         logger.warning("replacing a worker", extra={"fields": {"pid": worker.pid, "exit_status": await worker.end()}})
 

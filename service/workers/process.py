@@ -1,4 +1,4 @@
-"""A worker process: `python -m service.workers.process`, with its socket as standard input."""
+"""A worker process: `python -m service.workers.process SIDE_SOCKET`, with its main socket as standard input."""
 
 import ctypes
 import logging
@@ -6,6 +6,7 @@ import pickle
 import signal
 import socket
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
@@ -27,8 +28,15 @@ logger = logging.getLogger("passeur.worker")
 def main() -> None:
     _live_as_long_as_the_parent()
     configure_logging("warning")
-    with socket.socket(fileno=sys.stdin.fileno()) as connection, suppress(ConnectionError):
-        _serve(_receive(connection), lambda reply: connection.sendall(encode(reply)))
+    main_socket, side_socket = (socket.socket(fileno=number) for number in (sys.stdin.fileno(), int(sys.argv[1])))
+    with suppress(ConnectionError):
+        messages = _receive(main_socket)
+        setup: Setup = pickle.loads(next(messages))
+        shelf = Shelf(setup.load, setup.runtime, setup.memory_bytes)
+        problems = [problem for artifact in setup.preload if (problem := _warm_up(artifact, shelf))]
+        threading.Thread(target=_serve, args=(_receive(side_socket), side_socket, shelf), daemon=True).start()
+        main_socket.sendall(encode(Ready(problems)))
+        _serve(messages, main_socket, shelf)
 
 
 def _live_as_long_as_the_parent() -> None:
@@ -45,12 +53,10 @@ def _receive(connection: socket.socket) -> Iterator[bytes]:
         yield stream.read(*LENGTH.unpack(header))
 
 
-def _serve(messages: Iterator[bytes], send: Callable[[Reply], None]) -> None:
-    setup: Setup = pickle.loads(next(messages))
-    shelf = Shelf(setup.load, setup.runtime, setup.memory_bytes)
-    send(Ready([problem for artifact in setup.preload if (problem := _warm_up(artifact, shelf))]))
-    for message in messages:
-        _answer(message, shelf, send)
+def _serve(messages: Iterator[bytes], connection: socket.socket, shelf: Shelf) -> None:
+    with suppress(ConnectionError):
+        for message in messages:
+            _answer(message, shelf, lambda reply: connection.sendall(encode(reply)))
 
 
 def _warm_up(artifact: Artifact, shelf: Shelf) -> str | None:

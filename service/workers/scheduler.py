@@ -1,8 +1,8 @@
 """Which items go into the next batch. It knows costs and turns, and neither processes nor tensors.
 
 Jobs whose items can share a batch queue in one lane, and long jobs in a lane apart from short ones. The lane that
-has waited longest goes next, and within a lane jobs take turns. So a short request waits for one batch of a
-document, never for the document, and a flood of short requests leaves a document every other batch.
+has waited longest goes next, and within a lane jobs take turns. So no request waits for a whole document, and a flood
+of short requests leaves a document every other batch.
 """
 
 import asyncio
@@ -52,11 +52,15 @@ class Job:
 class Batch(NamedTuple):
     operation: Operation
     tasks: list[Task]
+    is_long: bool = False
 
 
 class Scheduler:
-    def __init__(self, batch_cost: int) -> None:
+    """A job is short if it costs at most `short_cost`, and a batch of short jobs costs no more than that."""
+
+    def __init__(self, batch_cost: int, short_cost: int) -> None:
         self.batch_cost = batch_cost
+        self.short_cost = short_cost
         self.queued_tasks = 0
         self.queued_cost = 0
         self._lanes: dict[LaneKey, dict[Job, None]] = {}  # a dict of jobs is a queue that any of them can leave
@@ -67,7 +71,7 @@ class Scheduler:
 
     def add(self, operation: Operation, items: Sequence[object], costs: Sequence[int]) -> Job:
         """Queue some items. A sentence that is already queued or running is not computed again."""
-        lane = LaneKey(operation.key, sum(costs) > self.batch_cost)
+        lane = LaneKey(operation.key, sum(costs) > self.short_cost)
         job = Job(operation, lane, asyncio.get_running_loop().create_future())
         distinct = []
         for item, cost in zip(items, costs, strict=True):
@@ -87,14 +91,13 @@ class Scheduler:
             if (retry := self._retries.popleft()).tasks[0].jobs:
                 self._dequeue(retry.tasks[0])
                 return retry
-        budget = min(self.batch_cost, -(-self.queued_cost // idle_workers))
-        while self._lanes:
-            lane = min(self._lanes, key=lambda lane: self._last_turn.get(lane, 0))
-            operation = next(iter(self._lanes[lane])).operation
-            if tasks := self._fill(lane, budget):
-                self._last_turn[lane] = next(self._turns)
-                return Batch(operation, tasks)
-        return None
+        return self._take_from(list(self._lanes), share=-(-self.queued_cost // idle_workers))
+
+    def take_short(self) -> Batch | None:
+        """The next batch of short jobs. It is never a retry, which must run alone."""
+        if self._retries:
+            return None
+        return self._take_from([lane for lane in self._lanes if not lane.long_jobs], share=self.short_cost)
 
     def finish(self, batch: Batch, results: Sequence[object]) -> None:
         for task, result in zip(batch.tasks, results, strict=True):
@@ -140,6 +143,14 @@ class Scheduler:
         if key:
             self._shared[key] = task
         return task
+
+    def _take_from(self, lanes: list[LaneKey], share: int) -> Batch | None:
+        for lane in sorted(lanes, key=lambda lane: self._last_turn.get(lane, 0)):
+            operation = next(iter(self._lanes[lane])).operation
+            if tasks := self._fill(lane, min(share, self.batch_cost if lane.long_jobs else self.short_cost)):
+                self._last_turn[lane] = next(self._turns)
+                return Batch(operation, tasks, lane.long_jobs)
+        return None
 
     def _fill(self, lane: LaneKey, budget: int) -> list[Task]:
         tasks: list[Task] = []

@@ -3,6 +3,7 @@
 import ctypes
 import gc
 import sys
+import threading
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -28,14 +29,16 @@ class Shelf:
         self._runtime = runtime
         self._budget = budget
         self._loaded: dict[tuple[str, ...], _Loaded] = {}  # least recently used first
+        self._turn = threading.Lock()
 
     def __contains__(self, models: Sequence[ModelReference]) -> bool:
         return _key(models) in self._loaded
 
     def get(self, models: Sequence[ModelReference]) -> Any:
         key = _key(models)
-        self._loaded[key] = self._loaded.pop(key) if key in self._loaded else self._bring(models)
-        return self._loaded[key].model
+        with self._turn:
+            self._loaded[key] = self._loaded.pop(key) if key in self._loaded else self._bring(models)
+            return self._loaded[key].model
 
     def _bring(self, models: Sequence[ModelReference]) -> _Loaded:
         artifacts = _open(models)

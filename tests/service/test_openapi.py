@@ -20,7 +20,7 @@ def spec(server):
 def test_every_v1_request_has_examples_that_work(server, spec):
     posts = {path: methods["post"] for path, methods in spec["paths"].items() if "post" in methods and "/v1/" in path}
     assert len(posts) >= 4
-    del posts["/v1/translate/file"]  # an upload, which has no example
+    del posts["/v1/translate/file"], posts["/v1/translate/file/stream"]  # uploads, which have no example
     del posts["/v1/phrases"]  # it needs a phrase-based model, and none is bundled
     for path, operation in posts.items():
         name = operation["requestBody"]["content"]["application/json"]["schema"]["$ref"].rpartition("/")[2]

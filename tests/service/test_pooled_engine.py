@@ -102,12 +102,25 @@ async def test_work_survives_the_death_of_every_worker(engine, model):
     await until(lambda: sum(worker.started for worker in engine.pool.workers) == 2)
     sentences = [f"dawdle {number} killed" for number in range(20)]
     request = asyncio.create_task(texts(engine, model, sentences))
-    await until(lambda: all(worker.batch for worker in engine.pool.workers))
+    await until(lambda: all(worker.main.batch for worker in engine.pool.workers))
     killed = [worker.pid for worker in engine.pool.workers]
     for pid in killed:
         os.kill(pid, signal.SIGKILL)
     assert await request == [sentence.upper() for sentence in sentences]
     await until(lambda: len(engine.pool.workers) == 2 and not any(map(psutil.pid_exists, killed)))
+
+
+async def test_a_short_request_runs_beside_a_long_batch_and_outlives_its_death(model):
+    async with open_engine(PoolSettings(device="cpu", workers=1, stall_seconds=60), load=load_fake) as engine:
+        endless = asyncio.create_task(texts(engine, model, ["deadlock" * 1000]))
+        [worker] = engine.pool.workers
+        await until(lambda: worker.main.batch)
+        assert await asyncio.wait_for(texts(engine, model, ["short"]), 30) == ["SHORT"]
+        beside = asyncio.create_task(texts(engine, model, ["dawdle" * 10]))
+        await until(lambda: worker.side.batch)
+        endless.cancel()
+        worker.kill()
+        assert await beside == ["DAWDLE" * 10]
 
 
 async def test_a_frozen_worker_is_replaced_and_its_work_retried(model):
@@ -179,7 +192,7 @@ async def test_a_model_replaced_before_it_is_loaded_still_answers(engine, tmp_pa
 
 
 async def test_a_command_starts_workers_as_it_needs_them_and_leaves_none(model):
-    async with open_engine(PoolSettings(device="cpu", workers=2), load=load_fake, for_a_command=True) as engine:
+    async with open_engine(PoolSettings(device="cpu", workers=2), load=load_fake, on_demand=True) as engine:
         await texts(engine, model, ["one", "line"])
         assert len(engine.pool.workers) == 1
         await texts(engine, model, [f"line {number}" for number in range(3000)])

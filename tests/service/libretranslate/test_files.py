@@ -1,5 +1,6 @@
 """Files over HTTP, in LibreTranslate's way and in /v1's, with a model that upper-cases."""
 
+import json
 from email.message import EmailMessage
 from urllib.parse import quote
 
@@ -113,3 +114,11 @@ def test_v1_takes_a_model_and_a_glossary_and_refuses_other_fields(make_client, t
     assert ask(glossary='{"cat": "matou"}').json()["content"] == "THE OLD matou SLEEPS."
     refused = [ask(glossary="absent"), ask(glossary='{"cat": 1}'), ask(n_best="2"), ask(beam_size="0")]
     assert [response.status_code for response in refused] == [404, 422, 422, 422]
+
+
+def test_a_streamed_file_gives_its_progress_and_then_the_same_answer(client):
+    content = "".join(f"The cat sleeps {number} times.\n" for number in range(500)).encode()
+    *progress, last = map(json.loads, upload(client, "a.txt", content, "/v1/translate/file/stream").iter_lines())
+    assert last == upload(client, "a.txt", content, "/v1/translate/file").json()
+    assert progress[-1] == {"done": len(content), "total": len(content)}
+    assert upload(client, "a.docx", content, "/v1/translate/file/stream").status_code == 422

@@ -4,7 +4,7 @@ import math
 import pytest
 
 from models.translator import Alignment, Hypothesis, PhraseStep
-from service.storage.cache import TranslationCache
+from service.storage.cache import SENTENCES, Cache
 from service.storage.store import MemoryStore
 
 pytestmark = pytest.mark.anyio
@@ -20,30 +20,54 @@ WHOLE = Hypothesis(
 )
 
 
-async def written(store, entries):
-    cache = TranslationCache(store, "cpu int8")
-    cache.put(entries)
+class Store(dict):
+    async def get(self, keys):
+        return [dict.get(self, key) for key in keys]
+
+    async def put(self, entries):
+        self.update(entries)
+
+
+async def recall(store, sentences, operation="model", arithmetic="cpu int8", doubts=False):
+    """The values, and the sentences that had to be computed."""
+
+    async def compute(missing):
+        computed.extend(missing)
+        if doubts:
+            cache.doubt()
+        return [[WHOLE, Hypothesis(str(len(sentence)))] for sentence in missing]
+
+    computed, cache = [], Cache(store, arithmetic)
+    values = await cache.through(SENTENCES, operation, sentences, compute)
     await cache.close()
-    return cache
+    return values, computed
 
 
-async def test_every_field_comes_back_exactly():
-    cache = await written(MemoryStore(10_000, 60), {"key": [WHOLE, Hypothesis("")]})
-    assert await cache.get(["other", "key"]) == [None, [WHOLE, Hypothesis("")]]
+async def test_every_field_comes_back_exactly_and_in_order():
+    store, sentences = Store(), [str(number % 2999) for number in range(3000)]
+    await recall(store, sentences[1:2999])
+    assert await recall(store, sentences) == ([[WHOLE, Hypothesis(str(len(each)))] for each in sentences], ["0"])
 
 
 async def test_a_changed_value_or_another_keys_is_a_miss():
-    store = MemoryStore(10_000, 60)
-    cache = await written(store, {"key": [Hypothesis("chat")]})
-    [value] = await store.get(["key"])
-    await store.put({"key": value.replace(b"chat", b"chut"), "other": value, "empty": b""})
-    assert await cache.get(["key", "other", "empty"]) == [None] * 3
+    store = Store()
+    await recall(store, list("abcd"))
+    a, b, c, d = store
+    store.update({a: store[a].replace(b"lm", b"ml"), b: store[d], c: b""})
+    assert (await recall(store, list("abcd")))[1] == list("abc")
 
 
-def test_keys_cover_the_precision_and_hold_no_text():
-    int8, float32 = (TranslationCache(MemoryStore(1, 1), arithmetic) for arithmetic in ("cpu int8", "cpu float32"))
-    keys = int8.keys("model", ["secret", "secret ", "\ud800"]) + float32.keys("model", ["secret"])
-    assert len(set(keys)) == 4 and not any("secret" in key for key in keys)
+async def test_keys_cover_the_operation_and_the_precision_and_hold_no_text():
+    store = Store()
+    await recall(store, ["secret", "secret ", "\ud800"])
+    await recall(store, ["secret"], arithmetic="cpu float32")
+    await recall(store, ["secret"], operation="other")
+    assert len(store) == 5 and not any("secret" in key for key in store)
+
+
+async def test_what_was_computed_in_doubt_is_not_kept():
+    await recall(store := Store(), ["a"], doubts=True)
+    assert not store
 
 
 async def test_the_store_in_process_is_bounded_and_expires():
