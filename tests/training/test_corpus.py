@@ -49,6 +49,10 @@ TABLES = {
     "header.tsv": "en\tfr\n" + TSV,
     "title.tsv": "Our memory\n\nEnglish\tFrançais\n" + TSV + "\t\n\n",
     "roles.tsv": "Source text\tTarget text\n" + TSV,
+    "kaggle.csv": spreadsheet([("English words/sentences", "French words/sentences"), *PAIRS]),
+    "datasets.tsv": "translation.en\ttext_fra_Latn\n" + TSV,
+    "remarks.tsv": "Source (EN)\tTarget (FR)\n" + TSV,
+    "titled-quoted.tsv": "Our memory\n" + spreadsheet(PAIRS, delimiter="\t", quoting=csv.QUOTE_ALL),
     "fast-align.txt": TSV.replace("\t", " ||| "),
     "excel.tsv": spreadsheet(PAIRS, delimiter="\t"),
     "quoted.tsv": spreadsheet(PAIRS, delimiter="\t", quoting=csv.QUOTE_ALL),
@@ -72,6 +76,33 @@ def test_columns_settle_what_the_text_cannot(write):
     assert list(read_pairs([path], Direction("xx", "yy"), columns=["yy", "note", "xx"])) == [("cc", "aa"), ("ff", "dd")]
 
 
+def test_a_spreadsheets_quoted_cells_may_hold_tabs_and_line_breaks(write):
+    rows = [("Name:\tcat", "Nom :\tchat"), ("one\ntwo\nthree", "un\n\ndeux"), ('a "b"\tc', "d"), ("e", "f\ng")]
+    path = write("c.tsv", spreadsheet([("en", "fr"), *PAIRS * 3, *rows, *PAIRS], delimiter="\t"))
+    flattened = [tuple(" ".join(text.split()) for text in row) for row in rows]
+    assert list(read_pairs([path], EN_FR)) == [*PAIRS * 3, *flattened, *PAIRS]
+
+
+def test_quotation_marks_around_commas_are_excels_only_if_it_put_them_around_all(write):
+    quoted = "en\tfr\n" + '"Yes, sir."\t"Oui, monsieur."\nNo.\tNon.\n' * 3
+    assert next(read_pairs([write("c.tsv", quoted)], EN_FR)) == ("Yes, sir.", "Oui, monsieur.")
+    assert next(read_pairs([write("c.tsv", quoted + "No, sir.\tNon.")], EN_FR)) == ('"Yes, sir."', '"Oui, monsieur."')
+
+
+def test_a_language_that_reads_as_its_neighbour_still_orders_the_columns(write):
+    pair = (
+        "The children are playing in the garden with their dog.",
+        "Djeca se igraju u vrtu sa svojim psom tisuću puta.",
+    )
+    for code in ("hr", "bs", "bos"):
+        assert list(read_pairs([write("c.tsv", "\t".join(pair))], Direction(code, "en"))) == [pair[::-1]]
+
+
+def test_the_likelier_of_two_columns_for_one_language_is_taken(write):
+    path = write("c.csv", "id,fr-FR,fr-CA,Indonesian\n7,un e-mail,un courriel,sebuah surel\n")
+    assert list(read_pairs([path], Direction("id", "fr-CA"))) == [("sebuah surel", "un courriel")]
+
+
 def test_one_known_language_orders_the_columns(write):
     assert list(read_pairs([write("c.tsv", TSV)], Direction("xx", "en"))) == FLIPPED
 
@@ -83,6 +114,7 @@ def test_one_known_language_orders_the_columns(write):
         (("c.en-fr.en", "c.en-fr.fr"), ("c.en-fr.fr", "c.en-fr.en")),
         (("c.en", "c.fr"), ("c.fr",)),
         (("c.en", "c.fr"), ("c",)),
+        (("c.en-US", "c.fr-FR"), ("c",)),
         (("english.txt", "french.txt"), ("french.txt", "english.txt")),
         (("one.txt", "two.txt"), ("two.txt", "one.txt")),
     ],
@@ -128,7 +160,13 @@ def test_tmx_gives_text_without_formatting_codes(write):
 
 def test_opus_zip(tmp_path):
     with zipfile.ZipFile(tmp_path / "en-fr.txt.zip", "w", zipfile.ZIP_DEFLATED) as archive:
-        members = {"B.en-fr.en": ENGLISH, "B.en-fr.fr": FRENCH, "B.en-fr.ids": "1\t1", "B.en-fr.xml": "", "README": "x"}
+        members = {
+            "B.en-fr.en": ENGLISH,
+            "B.en-fr.fr.gz": gzip.compress(FRENCH.encode()),
+            "B.en-fr.ids": "1\t1",
+            "B.en-fr.xml": "",
+            "README": "x",
+        }
         for name, content in members.items():
             archive.writestr(name, content)
     assert list(read_pairs([tmp_path / "en-fr.txt.zip"], FR_EN)) == FLIPPED
@@ -145,12 +183,32 @@ def test_opus_zip(tmp_path):
         ({"c.csv": 'en,fr\na,b\n"open,c\nd,e\n'}, "line 3"),
         ({"c.tsv": TSV.encode("latin-1")}, "line 2: this is not UTF-8"),
         ({"c.tmx": "<tmx><body>"}, "not a readable TMX"),
+        ({"c.tmx": '<?xml version="1.0" encoding="Shift_JIS"?><tmx/>'}, "not a readable TMX.*encodings"),
         ({"c.zip": "text"}, "not a readable zip"),
+        ({"c.en.jsonl": ENGLISH, "c.fr.jsonl": FRENCH}, "cannot read .*jsonl: a corpus is"),
+        ({"c.en": ENGLISH, "c.de": FRENCH}, "c.de is named for a language that is not in en-fr"),
+        ({"c.tsv": "English\tGerman\n" + TSV}, "names German, which is not in en-fr"),
+        ({"c.tsv": "en\tfr\na\t\n"}, "holds no en-fr sentence pairs.*a side is empty: 1"),
+        ({"c.csv": 'a,b\n"' + "c" * 200_000}, "line 2"),
     ],
 )
 def test_bad_corpora_are_refused_with_the_cause(write, files, message):
     with pytest.raises(InvalidInput, match=message):
         list(read_pairs([write(name, content) for name, content in files.items()], EN_FR))
+
+
+@click.command(cls=CorpusCommand)
+@corpus_options
+def show_options(corpus, dev, source, target, **_):
+    print(*corpus, "|", *dev, "|", source, target)
+
+
+def test_languages_are_given_the_codes_that_the_service_knows():
+    def run(source, target):
+        return CliRunner().invoke(show_options, ["c", "--out=m", f"--source={source}", f"--target={target}"]).output
+
+    assert run("English", "PT-BR").endswith("| en pt-BR\n")
+    assert "'en,fr' is not a language's code" in run("en,fr", "de")
 
 
 @pytest.mark.parametrize(
@@ -162,11 +220,7 @@ def test_bad_corpora_are_refused_with_the_cause(write, files, message):
     ],
 )
 def test_dev_takes_two_aligned_files(write, tmp_path, monkeypatch, arguments, expected):
-    @click.command(cls=CorpusCommand)
-    @corpus_options
-    def command(corpus, dev, **_):
-        print(*corpus, "|", *dev)
-
     write("t.tsv", TSV), write("d.en", ENGLISH), write("d.fr", FRENCH)
     monkeypatch.chdir(tmp_path)
-    assert CliRunner().invoke(command, f"--source en --target fr --out m {arguments}").output.strip() == expected
+    result = CliRunner().invoke(show_options, f"--source en --target fr --out m {arguments}")
+    assert result.output == f"{expected} | en fr\n"

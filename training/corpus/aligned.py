@@ -7,8 +7,15 @@ from pathlib import Path
 
 from models.errors import InvalidInput
 from models.translator import Direction
-from training.corpus.files import SAMPLE_LINES, File, Pair, lines_of, plain_name
-from training.corpus.languages import SOURCE, identify_sides, side_of_language, side_of_role
+from training.corpus.files import SAMPLE_LINES, File, Pair, format_of, lines_of, plain_name
+from training.corpus.languages import (
+    SOURCE,
+    TARGET,
+    identify_sides,
+    names_third_language,
+    side_of_language,
+    side_of_role,
+)
 
 
 def read_aligned(source: File, target: File) -> Iterator[Pair]:
@@ -52,6 +59,9 @@ def take_partner(file: File, others: list[File], direction: Direction) -> tuple[
         samples = [" ".join(islice(lines_of(half), SAMPLE_LINES)) for half in (file, partner)]
         in_order = identify_sides(samples, direction) != (1, 0)
     else:
+        for half, its_side in ((file, side), (partner, partner_side)):
+            if its_side is None and names_third_language(format_of(half)[1:], direction):
+                raise InvalidInput(f"{half} is named for a language that is not in {direction}: is it the right file?")
         in_order = side == SOURCE if side is not None else partner_side != SOURCE
     return (file, partner) if in_order else (partner, file)
 
@@ -79,7 +89,7 @@ def _parse_name(file: File, direction: Direction) -> tuple[str, int | None]:
     name = plain_name(file).removesuffix(".txt")
     for separators in (r"\.", r"[._-]"):
         *stem, label = re.split(separators, name)
-        names_both = all(side_of_language(part, direction) is not None for part in label.split("-")) and "-" in label
+        names_both = {side_of_language(part, direction) for part in label.split("-")} == {SOURCE, TARGET}
         side = None if names_both and label not in map(str.lower, direction) else side_of_language(label, direction)
         side = side_of_role(label) if side is None else side
         if side is not None:

@@ -6,12 +6,11 @@ from pathlib import Path, PurePath
 from typing import IO
 
 from models.errors import InvalidInput
-from models.textfiles import decode_lines, open_bytes
+from models.textfiles import OPENERS, decode_lines, open_bytes
 
 File = Path | zipfile.Path
 Pair = tuple[str, str]
 
-COMPRESSED = (".gz", ".bz2", ".xz")
 TABLE_FORMATS = (".tsv", ".csv")
 BILINGUAL_FORMATS = (*TABLE_FORMATS, ".tmx", ".zip")
 SAMPLE_LINES = 200  # what is read ahead to learn a file's layout
@@ -20,7 +19,7 @@ SAMPLE_LINES = 200  # what is read ahead to learn a file's layout
 def plain_name(file: File) -> str:
     """In lower case and without a compressor's suffix."""
     name = PurePath(file.name.lower())
-    return name.stem if name.suffix in COMPRESSED else name.name
+    return name.stem if name.suffix in OPENERS else name.name
 
 
 def format_of(file: File) -> str:
@@ -29,7 +28,9 @@ def format_of(file: File) -> str:
 
 def open_file(file: File) -> IO[bytes]:
     if isinstance(file, zipfile.Path):
-        return file.open("rb")
+        opener, member = OPENERS.get(file.suffix.lower()), file.open("rb")
+        content: IO[bytes] = opener(member, "rb") if opener else member
+        return content
     if not file.is_file():  # a pipe would lose the lines that are read ahead
         raise InvalidInput(f"{file} is not a file" if file.exists() else f"there is no file {file}")
     return open_bytes(file)

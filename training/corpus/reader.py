@@ -11,10 +11,12 @@ from models.errors import InvalidInput
 from models.translator import Direction
 from training.corpus.aligned import find_by_prefix, read_aligned, side_of_file, take_partner
 from training.corpus.files import BILINGUAL_FORMATS, File, Pair, format_of
-from training.corpus.tables import find_separator, read_table
+from training.corpus.rows import find_separator
+from training.corpus.tables import read_table
 from training.corpus.tmx import read_tmx
 
 _BREAKS_AND_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff]+")
+_OTHER_FORMATS = re.compile(r"\.(xlsx?|ods|docx?|pdf|jsonl?|parquet|po|(sdl)?xliff?|xlf|tar|tgz|7z|rar|zst|zip)")
 
 
 def read_pairs(
@@ -32,7 +34,7 @@ def read_pairs(
     dropped = Counter() if dropped is None else dropped
     files: list[File] = [path if path.exists() else find_by_prefix(path, direction) or path for path in paths]
     for name, pairs in _open_corpora(files, direction, columns, dropped):
-        kept = 0
+        kept, dropped_before = 0, dropped.copy()
         for source, target in pairs:
             source, target = _clean(source), _clean(target)
             if source and target:
@@ -41,7 +43,9 @@ def read_pairs(
             else:
                 dropped["a side is empty"] += 1
         if not kept:
-            raise InvalidInput(f"{name} holds no {direction} sentence pairs")
+            raise InvalidInput(
+                f"{name} holds no {direction} sentence pairs; {describe_dropped(dropped - dropped_before)}"
+            )
 
 
 def describe_dropped(dropped: Counter[str]) -> str:
@@ -51,7 +55,7 @@ def describe_dropped(dropped: Counter[str]) -> str:
 
 
 def _clean(text: str) -> str:
-    return _BREAKS_AND_CONTROLS.sub(" ", text).strip()
+    return (text if text.isprintable() else _BREAKS_AND_CONTROLS.sub(" ", text)).strip()  # the test is far quicker
 
 
 def _open_corpora(
@@ -65,6 +69,8 @@ def _open_corpora(
             corpora.append((str(file), _read_zip(file, direction, columns, dropped)))
         elif format_of(file) == ".tmx":
             corpora.append((str(file), read_tmx(file, direction, dropped)))
+        elif _OTHER_FORMATS.fullmatch(format_of(file)):
+            raise InvalidInput(f"cannot read {file}: a corpus is two aligned files, TSV, CSV, TMX, or a zip of those")
         elif separator := find_separator(file):
             corpora.append((str(file), read_table(file, separator, direction, columns, dropped)))
         else:
@@ -91,5 +97,5 @@ def _read_zip(path: Path, direction: Direction, columns: Sequence[str] | None, d
                 raise InvalidInput(f"{path} holds no {direction} corpus; its files: {names}")
             for _, pairs in _open_corpora(texts, direction, columns, dropped):
                 yield from pairs
-    except (zipfile.BadZipFile, zlib.error) as error:
+    except (zipfile.BadZipFile, zlib.error, RuntimeError) as error:  # the last for a password or a rare compressor
         raise InvalidInput(f"{path} is not a readable zip file: {error}") from error

@@ -1,6 +1,7 @@
 """Translation memories in TMX."""
 
 import lzma
+import zlib
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache
@@ -9,7 +10,7 @@ from xml.etree.ElementTree import Element, ParseError, iterparse
 from models.errors import InvalidInput
 from models.translator import Direction
 from training.corpus.files import File, Pair, open_file
-from training.corpus.languages import SOURCE, TARGET, side_of_language
+from training.corpus.languages import SOURCE, TARGET, is_exact, side_of_language
 
 _LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 _FORMATTING_CODES = {"bpt", "ept", "it", "ph", "ut"}  # these hold the original document's markup, not its text
@@ -25,7 +26,7 @@ def read_tmx(file: File, direction: Direction, dropped: Counter[str]) -> Iterato
             language = variant.get(_LANGUAGE) or variant.get("lang", "")
             languages.add(language)
             side = side_of(language)
-            if side not in texts or language.lower() in map(str.lower, direction):  # fr-CA, if asked for, beats fr-FR
+            if side not in texts or is_exact(language, direction):  # fr-CA, if asked for, beats fr-FR
                 texts[side] = "".join(map(_text, variant.iterfind("{*}seg")))
         if SOURCE in texts and TARGET in texts:
             found = True
@@ -46,7 +47,7 @@ def _units(file: File) -> Iterator[Element]:
                 elif event == "end" and _name(element) == "tu":
                     yield element
                     body.clear()  # so that memory does not grow with the file
-        except (ParseError, EOFError, OSError, lzma.LZMAError) as error:
+        except (ParseError, ValueError, LookupError, EOFError, OSError, lzma.LZMAError, zlib.error) as error:
             raise InvalidInput(f"{file} is not a readable TMX file: {error}") from error
 
 

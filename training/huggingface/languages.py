@@ -4,13 +4,11 @@ import re
 from collections.abc import Sequence
 from itertools import product
 
-from babel.core import get_global
-
 from models.errors import InvalidInput
 from models.translator import Direction
+from training.corpus.languages import short_code
 from training.huggingface.checkpoint import Checkpoint
 
-_CODE = re.compile(r"([a-z]{2,3})((?:[-_][A-Za-z0-9]{2,8})*)")
 _NAME_THE_PAIR = "name its languages with --source and --target"
 
 
@@ -56,15 +54,6 @@ def t5_prefixes(
             f"{_NAME_THE_PAIR}, and give the words that it was trained to expect with --prefix"
         )
     return chosen
-
-
-def short_code(code: str) -> str | None:
-    """`deu` is `de`, and `cmn_Hant` is `zh-Hant`. None for what is no language's code, such as `ROMANCE`."""
-    if not (match := _CODE.fullmatch(code)):
-        return None
-    language, variety = match.groups()
-    alias = str(get_global("language_aliases").get(language, ""))
-    return (alias if len(language) == 3 and len(alias) == 2 else language) + variety.replace("_", "-")
 
 
 def _check_only_target(checkpoint: Checkpoint, targets: Sequence[str]) -> None:
