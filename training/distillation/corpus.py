@@ -12,6 +12,7 @@ from models.errors import InvalidInput
 from models.textfiles import OPENERS
 from training.distillation.filters import Lesson, find_fault
 from training.distillation.journal import open_journal
+from training.locks import claim
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ async def distil(lines: Iterable[str], teacher: Teacher, out: Path, rejects: Pat
     if not counts:
         raise InvalidInput("there is no text to translate")
 
-    with open_journal(out.with_name(f"{out.name}.partial"), teacher.identity) as journal:
+    with claim(out), open_journal(out.with_name(f"{out.name}.partial"), teacher.identity) as journal:
         waiting = [source for source in counts if source not in journal.lessons]
         resumed = len(counts) - len(waiting)
         with tqdm(total=len(counts), initial=resumed, unit=" sentences", smoothing=0, disable=None) as progress:

@@ -1,6 +1,5 @@
 """The translations made so far, on disk, so that a stopped run loses only the batches under way."""
 
-import fcntl
 import json
 import os
 from collections.abc import Iterator
@@ -60,10 +59,6 @@ class Journal:
 def open_journal(path: Path, teacher: str) -> Iterator[Journal]:
     """It is deleted when the block ends well, or when it holds nothing to resume from."""
     with path.open("a+b") as file:
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError as error:
-            raise InvalidInput(f"another run is writing {path}") from error
         journal = Journal(file, teacher)
         try:
             yield journal

@@ -4,12 +4,15 @@ import re
 from collections.abc import Iterator, Sequence
 from random import Random
 
+import regex
+
 from training.corpus.files import Pair
 
 PLACEHOLDERS = [f"⟦{number}⟧" for number in range(10)]
 
 _SPAN = re.compile(r"[A-Z][\w-]+(?: [A-Z][\w-]+)*|\d+(?:[.,:]\d+)*|\b[a-z]{5,}\b")  # names, numbers, long words
 _NAME = re.compile(r"(?<= )[A-Z][a-z]{3,}")
+_GLUED = regex.compile(r"[\p{Cased}\d_⟦⟧]")  # Chinese, Thai or Korean may touch a name or a number
 _RARE_LETTERS = "ñíúãëïøåłšžčćğışđ"
 _HEADLINE_CHARACTERS = 110
 _JOINED_CHARACTERS = 500
@@ -45,7 +48,7 @@ def with_placeholders(source: str, target: str, rng: Random) -> Pair:
 
 def _stands_alone(span: str, text: str) -> bool:
     before, _, after = text.partition(span)
-    return text.count(span) == 1 and not re.search(r"[\w⟦⟧]", before[-1:] + after[:1])
+    return text.count(span) == 1 and not _GLUED.search(before[-1:] + after[:1])
 
 
 def _misspell_name(source: str, target: str, rng: Random) -> Pair:
@@ -69,7 +72,7 @@ def _retype(source: str, rng: Random) -> str:
 
 def _recase(source: str, target: str, rng: Random) -> Pair:
     draw, is_short = rng.random(), len(source) < _HEADLINE_CHARACTERS
-    if draw < 0.012 and is_short:
+    if draw < 0.012 and is_short and source != source.upper():  # a script without capitals cannot ask for them
         return source.upper(), target.upper()
     if 0.02 < draw < 0.035:
         return source.lower(), target

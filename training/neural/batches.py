@@ -68,15 +68,25 @@ class Pools(Dataset[list[list[Example]]]):
     def __getitem__(self, number: int) -> list[list[Example]]:
         per_epoch = -(-len(self.corpus) // max(POOL_PAIRS, 3 * self.recipe.batch_size))
         epoch, part = divmod(number, per_epoch)
-        pairs, rng = self.corpus.part(f"{self.seed} {epoch}", part, per_epoch), Random(f"{self.seed} pool {number}")
-        flipped = round(len(pairs) * self.recipe.reverse_share) if len(self.directions) > 1 else 0
-        shares = pairs[flipped:], [(target, source) for source, target in pairs[:flipped]]
+        indices, rng = self.corpus.part(f"{self.seed} {epoch}", part, per_epoch), Random(f"{self.seed} pool {number}")
         examples = []
-        for direction, share in zip(self.directions, shares, strict=False):
+        for direction, share in zip(self.directions, self._by_direction(indices), strict=False):
             examples += encode(augment(share, rng) if self.recipe.augment else share, direction, self.vocabularies)
         batches = cut_into_batches(examples, self.recipe)
         rng.shuffle(batches)
         return batches
+
+    def _by_direction(self, indices: Sequence[int]) -> tuple[list[Pair], list[Pair]]:
+        forward: list[Pair] = []
+        reverse: list[Pair] = []
+        for is_distilled, share in ((False, self.recipe.reverse_share), (True, self.recipe.distilled_reverse_share)):
+            pairs = [
+                self.corpus.read(index) for index in indices if (index >= self.corpus.first_distilled) == is_distilled
+            ]
+            flipped = round(len(pairs) * share) if len(self.directions) > 1 else 0
+            forward += pairs[flipped:]
+            reverse += [(target, source) for source, target in pairs[:flipped]]
+        return forward, reverse
 
     def stream(self, start: Position, stride: int, workers: int) -> Iterator[tuple[list[Example], Position]]:
         """The batches of every `stride`-th pool from `start` on, each with the position after it."""

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,7 +18,6 @@ from training.neural.store import PairStore
 
 MAX_CHARACTERS = 1000
 MAX_LENGTH_RATIO = 8  # wide enough for Chinese beside French
-MAX_DEV_PAIRS = 3003  # a WMT test set
 MAX_HELD_OUT = 500
 
 
@@ -32,42 +32,46 @@ class Data:
     def dev_digest(self) -> str:
         return hashlib.sha256(json.dumps(self.dev).encode()).hexdigest()
 
+    def thinned_dev(self, most: int) -> list[Pair]:
+        count = min(most, len(self.dev))
+        return [self.dev[number * len(self.dev) // count] for number in range(count)]
 
-def read_data(job: Job, show_progress: bool) -> Data:
+
+@contextmanager
+def open_data(job: Job, show_progress: bool) -> Iterator[Data]:
     def read(paths: Sequence[Path], dropped: Counter[str]) -> Iterator[Pair]:
         return _usable(read_pairs(paths, job.direction, dropped, columns=job.columns), dropped)
 
-    dropped, dropped_dev, dropped_test = Counter[str](), Counter[str](), Counter[str]()
-    dev, test = list(read(job.dev, dropped_dev)), list(read(job.test, dropped_test))
-    unseen = {*dev, *test}
+    def read_to_score(name: str, paths: Sequence[Path]) -> tuple[list[Pair], str]:
+        dropped = Counter[str]()
+        pairs = list(read(paths, dropped))
+        if paths and not pairs:
+            raise InvalidInput(f"the {name} set has no usable pair; {describe_dropped(dropped)}")
+        return pairs, f"{len(pairs):,} pairs, {describe_dropped(dropped)}"
 
-    def note_leaks(pairs: Iterable[Pair]) -> Iterator[Pair]:
-        for pair in pairs:
+    def read_to_train(paths: Sequence[Path]) -> Iterator[Pair]:
+        hidden = None if show_progress and paths else True
+        for pair in tqdm(read(paths, dropped), "reading", unit=" pairs", leave=False, disable=hidden):
             unseen.discard(pair)
             yield pair
 
-    pairs = tqdm(
-        read(job.corpus, dropped), "reading", unit=" pairs", leave=False, disable=None if show_progress else True
-    )
-    train = PairStore(note_leaks(pairs), job.out.resolve().parent)
-    if len(train) < 2:
-        raise InvalidInput(f"training needs at least 2 usable pairs, not {len(train)}; {describe_dropped(dropped)}")
-    leaked = sum(pair not in unseen for pair in (*dev, *test))
-
-    if not job.dev:
-        dev = train.hold_out(min(MAX_HELD_OUT, max(1, len(train) // 20)))
-        about_dev = f"{len(dev):,} pairs held out of the corpus"
-    elif not dev:
-        raise InvalidInput(f"the dev set has no usable pair; {describe_dropped(dropped_dev)}")
-    else:
-        given, dev = len(dev), dev[:: -(-len(dev) // MAX_DEV_PAIRS)]
-        about_dev = f"{len(dev):,}{f' of {given:,}' * (len(dev) < given)} pairs, {describe_dropped(dropped_dev)}"
-    lines = [f"Training: {len(train):,} pairs, {describe_dropped(dropped)}.", f"Dev: {about_dev}."]
-    if job.test:
-        lines.append(f"Test: {len(test):,} pairs, {describe_dropped(dropped_test)}.")
-    if leaked:
-        lines.append(f"Dev or test pairs that are also in the training corpus, and so flatter: {leaked:,}.")
-    return Data(train, dev, test, " ".join(lines))
+    (dev, about_dev), (test, about_test) = read_to_score("dev", job.dev), read_to_score("test", job.test)
+    unseen, dropped = {*dev, *test}, Counter[str]()
+    with closing(PairStore(read_to_train(job.corpus), job.out.resolve().parent, read_to_train(job.distilled))) as train:
+        if train.first_distilled < 2:
+            raise InvalidInput(
+                f"training needs at least 2 usable pairs, not {train.first_distilled}; {describe_dropped(dropped)}"
+            )
+        leaked = sum(pair not in unseen for pair in (*dev, *test))
+        if not job.dev:
+            dev, still_in = train.hold_out(min(MAX_HELD_OUT, max(1, train.first_distilled // 20)))
+            about_dev, leaked = f"{len(dev):,} pairs held out of the corpus", leaked + still_in
+        lines = [f"Training: {len(train):,} pairs, {describe_dropped(dropped)}.", f"Dev: {about_dev}."]
+        if test:
+            lines.append(f"Test: {about_test}.")
+        if leaked:
+            lines.append(f"Dev or test pairs that are also trained on, and so flatter the scores: {leaked:,}.")
+        yield Data(train, dev, test, " ".join(lines))
 
 
 def _usable(pairs: Iterable[Pair], dropped: Counter[str]) -> Iterator[Pair]:

@@ -9,6 +9,7 @@ from models.neural.network import Network
 from models.neural.translator import MAX_SOURCE_PIECES, NeuralTranslator
 from models.translator import Direction, SearchOptions
 from training.corpus.files import Pair
+from training.corpus.languages import primary_code
 from training.neural.batches import cut_into_batches, encode
 from training.neural.loss import Objective, count_pieces
 from training.neural.pieces import Vocabularies
@@ -31,7 +32,7 @@ class Examiner:
         scores = {}
         for direction, oriented in self._oriented(pairs):
             sources, references = zip(*oriented, strict=True)
-            metric = BLEU(force=True, tokenize=_TOKENISERS.get(direction.target.lower().partition("-")[0], "13a"))
+            metric = BLEU(force=True, tokenize=_TOKENISERS.get(primary_code(direction.target), "13a"))
             scores[str(direction)] = metric.corpus_score(self._translate(sources, direction), [references]).score
         return scores
 

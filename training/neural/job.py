@@ -1,5 +1,6 @@
 """What a user asks of the trainer. Nothing here imports PyTorch, so that `--help` answers at once."""
 
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -23,6 +24,10 @@ class Limits(NamedTuple):
         used = zip((seconds / 60, epochs, steps), self, strict=True)
         return min(1.0, max(amount / limit for amount, limit in used if limit))
 
+    def less(self, seconds: float) -> "Limits":
+        """What is left for training, after other work. However long that takes, a third of the time is."""
+        return self._replace(minutes=self.minutes and max(self.minutes - seconds / 60, self.minutes / 3))
+
 
 @dataclass(frozen=True)
 class Job:
@@ -30,6 +35,7 @@ class Job:
     corpus: Sequence[Path]
     direction: Direction
     out: Path
+    distilled: Sequence[Path] = ()  # more pairs, whose targets are a model's output
     dev: Sequence[Path] = ()  # by default, pairs held out of the corpus
     test: Sequence[Path] = ()
     columns: Sequence[str] | None = None
@@ -44,6 +50,7 @@ class Job:
     arithmetic: Arithmetic = "auto"
     checkpoint_seconds: float = 60
     restart: bool = False
+    began: float = field(default_factory=time.monotonic)  # `limits.minutes` count from here
 
     @property
     def kind(self) -> Literal["lstm", "attention"]:

@@ -1,5 +1,6 @@
 """A network being trained: one update from one batch."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 import torch
@@ -34,7 +35,9 @@ class Learner:
         for optimiser in self._optimisers:
             self._scaler.unscale_(optimiser)
         norm = nn.utils.clip_grad_norm_(self.network.parameters(), self.recipe.clip_norm)
-        is_finite = bool(norm.isfinite())  # the same in every process, as they share one gradient
+        # The one wait for a GPU, placed so that the optimisers run while the next batch is prepared.
+        summed_loss, gradient_norm = torch.stack([loss.detach(), norm]).tolist()
+        is_finite = math.isfinite(gradient_norm)  # the same in every process, as they share one gradient
         if is_finite:
             for optimiser in self._optimisers:
                 for group in optimiser.param_groups:
@@ -42,7 +45,7 @@ class Learner:
                 optimiser.step()
         self._scaler.update()
         self.network.zero_grad()
-        return loss.item() if is_finite else None
+        return summed_loss if is_finite else None
 
     def state(self) -> dict[str, Tensor]:
         """The weights and the optimisers' memory, under flat names."""

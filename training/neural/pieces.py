@@ -2,12 +2,15 @@
 
 import io
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import torch
 from sentencepiece import SentencePieceTrainer
 
+from models.artifact import Artifact
 from models.errors import InvalidInput
 from models.neural.loading import load_vocabularies
 from models.neural.settings import Shape
@@ -19,6 +22,7 @@ from training.neural.store import PairStore
 _BYTES = 256
 _SAMPLE_PAIRS_PER_PIECE = 12
 _MAX_SAMPLE_PAIRS = 500_000
+_USUAL_SHARE = 0.0005  # of the texts; a rarer odd character is more likely a slip than a spelling
 
 
 class Vocabularies(NamedTuple):
@@ -36,16 +40,18 @@ class Vocabularies(NamedTuple):
         return shape.model_copy(update=sizes)
 
 
+def check_vocabularies(job: Job, lender: Artifact) -> None:
+    source, target = load_vocabularies(lender)
+    for direction in job.directions:
+        has_tags = all(target.tag(language) != UNKNOWN for language in direction)
+        if not (direction in lender.manifest.languages or (source is target and has_tags)):
+            pairs = ", ".join(map(str, lender.manifest.languages))
+            raise InvalidInput(f"the vocabulary of '{lender.name}' is not for {direction}; its pairs: {pairs}")
+
+
 def make_vocabularies(job: Job, shape: Shape, corpus: PairStore) -> Vocabularies:
     if lender := job.base or job.vocabulary_from:
-        vocabularies = Vocabularies(*load_vocabularies(lender))
-        shared = vocabularies.source is vocabularies.target
-        for direction in job.directions:
-            tagged = all(vocabularies.target.tag(language) != UNKNOWN for language in direction)
-            if not (direction in lender.manifest.languages or (shared and tagged)):
-                pairs = ", ".join(map(str, lender.manifest.languages))
-                raise InvalidInput(f"the vocabulary of '{lender.name}' is not for {direction}; its pairs: {pairs}")
-        return vocabularies
+        return Vocabularies(*load_vocabularies(lender))
     source_size = getattr(shape, "source_vocabulary", None)
     sample = corpus.sample(min(_MAX_SAMPLE_PAIRS, _SAMPLE_PAIRS_PER_PIECE * max(shape.vocabulary, source_size or 0)))
     sources, targets = zip(*sample, strict=True)
@@ -60,12 +66,15 @@ def make_vocabularies(job: Job, shape: Shape, corpus: PairStore) -> Vocabularies
 def learn_pieces(texts: Sequence[str], size: int, languages: Sequence[str]) -> Vocabulary:
     """Up to `size` pieces, and more if the alphabet alone needs them. Bytes spell what no piece does."""
     tags = [f"<{language}>" for language in sorted(set(languages))]
-    alphabet = set(unicodedata.normalize("NFKC", "".join(set().union(*texts))))
+    counts = Counter(chain.from_iterable(map(set, texts)))  # the texts that hold each character
+    alphabet = set(unicodedata.normalize("NFKC", "".join(counts)))
+    usual = (character for character, count in counts.items() if count >= _USUAL_SHARE * len(texts))
+    symbols = [*PLACEHOLDERS, *sorted(filter(_is_lost_in_normalising, usual))]
     model = io.BytesIO()
     SentencePieceTrainer.train(
         sentence_iterator=iter(texts),
         model_writer=model,
-        vocab_size=max(size, END + 1 + len(tags) + len(PLACEHOLDERS) + _BYTES + 2 * len(alphabet)),
+        vocab_size=max(size, END + 1 + len(tags) + len(symbols) + _BYTES + 2 * len(alphabet)),
         hard_vocab_limit=False,
         byte_fallback=True,
         split_digits=True,
@@ -75,8 +84,14 @@ def learn_pieces(texts: Sequence[str], size: int, languages: Sequence[str]) -> V
         eos_id=END,
         bos_id=-1,
         control_symbols=tags,  # no text encodes to a tag
-        user_defined_symbols=PLACEHOLDERS,
+        user_defined_symbols=symbols,  # never split or normalised
         num_threads=torch.get_num_threads(),
         minloglevel=2,
     )
     return Vocabulary(model.getvalue())
+
+
+def _is_lost_in_normalising(character: str) -> bool:
+    """A model could never write Chinese's `，`, Thai's `ำ`, Spanish's `º` or Persian's non-joiner."""
+    is_changed = unicodedata.normalize("NFKC", character) != unicodedata.normalize("NFC", character)
+    return character == "\N{ZERO WIDTH NON-JOINER}" or (is_changed and not character.isspace())

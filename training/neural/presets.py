@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from pydantic import BaseModel, ValidationError
 
+from models.artifact import Artifact
 from models.errors import InvalidInput
 from models.neural.settings import BahdanauShape, NeuralSettings, ResidualShape, Shape, SutskeverShape
 from training.neural.job import Form, Job, Limits
@@ -16,18 +17,18 @@ class Plan(BaseModel, frozen=True, extra="forbid"):
     shape: Shape
     recipe: Recipe
 
-    def limits(self, asked: Limits) -> Limits:
-        """Time to spare may triple the recipe's epochs; many more would only overfit."""
-        assert self.recipe.epochs is not None
+    def limits(self, asked: Limits, pairs: int) -> Limits:
+        """Time to spare may triple the usual epochs; many more would only overfit."""
         if asked.epochs or asked.steps:
             return asked
-        return asked._replace(epochs=self.recipe.epochs * (3 if asked.minutes else 1))
+        usual = min(60, max(8, round(400_000 / pairs)))
+        return asked._replace(epochs=self.recipe.epochs or usual * (3 if asked.minutes else 1))
 
 
 _TINY = Recipe(rate=8e-3, batch_size=700)
 _SMALL = Recipe(rate=6e-3, batch_size=1500, weight_decay=0.1, dropout=0.15)
 _MEDIUM = Recipe(rate=3e-3, batch_size=8000, warmup_steps=200)
-_BUNDLED = Recipe(rate=2e-3, batch_size=32000, warmup_steps=200, dropout=0.08, reverse_share=0.4, epochs=8)
+_BUNDLED = Recipe(rate=2e-3, batch_size=32000, warmup_steps=200, dropout=0.08)
 _AS_PUBLISHED = {"batch_unit": "sentences", "augment": False} | dict.fromkeys(
     ("warmup_steps", "weight_decay", "dropout", "label_smoothing", "patience"), 0
 )
@@ -38,7 +39,7 @@ _SUTSKEVER = Recipe.model_validate(
 _BAHDANAU = Recipe.model_validate(
     {"optimiser": "adadelta", "rate": 1, "schedule": "constant", "epochs": 5, "batch_size": 80, **_AS_PUBLISHED}
 )
-FINE_TUNING = Recipe(optimiser="adam", rate=2e-4, batch_size=600, weight_decay=0, evaluations=2)
+_FINE_TUNING = Recipe(optimiser="adam", rate=2e-4, batch_size=600, weight_decay=0, evaluations=2)
 
 
 def _residual(vocabulary: int, width: int, encoder_layers: int, decoder_layers: int) -> ResidualShape:
@@ -100,19 +101,25 @@ PRESETS: dict[Form, dict[str, Plan]] = {
 
 
 def choose_plan(job: Job, pairs: int, on_gpu: bool) -> Plan:
-    if job.base:
-        plan = Plan(shape=job.base.settings(NeuralSettings).network, recipe=FINE_TUNING)
-        if fixed := sorted(job.overrides.keys() & type(plan.shape).model_fields.keys()):
-            raise InvalidInput(f"a fine-tuned model keeps the shape of '{job.base.name}', so {fixed[0]} cannot be set")
-        epochs = min(10, max(2, round(4000 / pairs)))
-    else:
-        presets = PRESETS[job.form]
-        name = job.preset or _size_for(job, pairs, on_gpu)
-        if name not in presets:
-            raise InvalidInput(f"this network has no preset '{name}'; its presets are: {', '.join(presets)}")
-        plan = presets[name]
-        epochs = min(60, max(8, round(400_000 / pairs)))
-    return _override(plan, {"epochs": plan.recipe.epochs or epochs, **job.overrides})
+    plan = _fine_tuning_plan(job, job.base, pairs) if job.base else _preset(job, pairs, on_gpu)
+    if job.limits.minutes and not on_gpu:  # evaluations must not eat a short budget
+        affordable = max(100, round(job.limits.minutes * (100 if job.base else 250)))
+        plan = _override(plan, {"dev_pairs": min(plan.recipe.dev_pairs, affordable)})
+    return _override(plan, job.overrides)
+
+
+def _fine_tuning_plan(job: Job, base: Artifact, pairs: int) -> Plan:
+    shape = base.settings(NeuralSettings).network
+    if fixed := sorted(job.overrides.keys() & type(shape).model_fields.keys()):
+        raise InvalidInput(f"a fine-tuned model keeps the shape of '{base.name}', so {fixed[0]} cannot be set")
+    return _override(Plan(shape=shape, recipe=_FINE_TUNING), {"epochs": min(10, max(2, round(4000 / pairs)))})
+
+
+def _preset(job: Job, pairs: int, on_gpu: bool) -> Plan:
+    presets, name = PRESETS[job.form], job.preset or _size_for(job, pairs, on_gpu)
+    if name not in presets:
+        raise InvalidInput(f"this network has no preset '{name}'; its presets are: {', '.join(presets)}")
+    return presets[name]
 
 
 def _size_for(job: Job, pairs: int, on_gpu: bool) -> str:

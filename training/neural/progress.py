@@ -1,5 +1,7 @@
 """How far a run has come, and how good it was along the way."""
 
+from typing import Literal
+
 from pydantic import BaseModel
 
 from training.neural.batches import Position
@@ -23,16 +25,18 @@ class Progress(BaseModel, extra="forbid"):
     step: int = 0
     pairs: int = 0
     pieces: int = 0
-    seconds: float = 0  # training and evaluating: what `--minutes` limits
+    seconds: float = 0  # training and evaluating
+    other_seconds: float = 0  # what else `--minutes` must cover: the preparation, and the end of the run
     cpu_seconds: float = 0  # of all the processes, start-up and preparation included
     position: Position = Position()
     recent_loss: float = 0  # summed since the last evaluation, as is `recent_pieces`
     recent_pieces: int = 0
     history: list[Evaluation] = []
+    judged_by: Literal["bleu", "loss"] = "bleu"
 
     @property
     def best(self) -> Evaluation:
-        return max(self.history, key=lambda evaluation: (evaluation.bleu, -evaluation.dev_loss))
+        return max(self.history, key=lambda each: (each.bleu if self.judged_by == "bleu" else 0, -each.dev_loss))
 
     @property
     def evaluations_without_gain(self) -> int:

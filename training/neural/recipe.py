@@ -23,7 +23,9 @@ class Recipe(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     initial_range: PositiveFloat | None = None  # draw every weight uniformly within this of zero
     augment: bool = True
     reverse_share: Share = 0.5  # of the pairs, when training both directions
+    distilled_reverse_share: Share = 0.32  # fewer, as a model's output makes an unnatural source
     evaluations: PositiveInt = 10
+    dev_pairs: PositiveInt = 3003  # a WMT test set; a larger dev set is thinned
     patience: NonNegativeInt = 5  # evaluations without a better dev BLEU or loss; 0 never stops early
 
     def rate_factor(self, step: int, done: float) -> float:

@@ -9,7 +9,7 @@ from models.translator import Direction
 from training.corpus import read_pairs
 from training.distillation.corpus import Teacher, distil
 from training.distillation.filters import Lesson, find_fault
-from training.distillation.journal import open_journal
+from training.locks import claim
 
 LINES = [f"The {animal} sleeps." for animal in ("cat", "dog", "fox", "owl", "hen", "cow")]
 
@@ -90,7 +90,7 @@ def test_a_run_that_did_nothing_leaves_nothing(tmp_path):
 
 
 def test_two_runs_do_not_share_a_journal(tmp_path):
-    with open_journal(tmp_path / "corpus.tsv.partial", "backwards"), pytest.raises(InvalidInput, match="another run"):
+    with claim(tmp_path / "corpus.tsv"), pytest.raises(InvalidInput, match="another run"):
         run(LINES, tmp_path / "corpus.tsv")
 
 

@@ -14,6 +14,7 @@ from models.neural.batch import Batch
 from models.neural.forms import build_network
 from models.neural.sutskever import reverse_sentences
 from models.neural.vocabulary import END, UNKNOWN
+from models.translator import Direction
 from tests.training.neural.toy import EN_FR, toy_job, toy_pairs
 from training.neural import batches, loss
 from training.neural.augment import PLACEHOLDERS, augment
@@ -91,15 +92,42 @@ def test_the_default_size_suits_the_corpus_and_the_machine(tmp_path, pairs, on_g
     assert choose_plan(job, pairs, on_gpu).shape == PRESETS["residual"][preset].shape
 
 
+def test_spare_time_adds_epochs_only_where_the_recipe_names_none():
+    assert PRESETS["residual"]["small"].limits(Limits(minutes=30), pairs=40_000) == Limits(30, 30)
+    assert PAPER.limits(Limits(minutes=30), pairs=40_000) == Limits(30, 7.5)
+
+
+def test_a_short_budget_thins_the_dev_set_on_a_cpu(tmp_path):
+    job = toy_job(tmp_path / "m", limits=Limits(minutes=1))
+    assert [choose_plan(job, 1000, on_gpu).recipe.dev_pairs for on_gpu in (False, True)] == [250, 3003]
+
+
 def test_an_epoch_visits_each_pair_once_but_those_held_out(tmp_path):
     pairs = [(f"{number} é", str(number)) for number in range(360)]
     with closing(PairStore(pairs, tmp_path)) as store:
-        held_out = store.hold_out(20)
-        epochs = [[store.part(seed, number, 7) for number in range(7)] for seed in "ab"]
+        held_out, _ = store.hold_out(20)
+        epochs = [[list(map(store.read, store.part(seed, number, 7))) for number in range(7)] for seed in "ab"]
     for parts in epochs:
         assert Counter(held_out + [pair for part in parts for pair in part]) == Counter(pairs)
     assert set(epochs[0][0]) != set(epochs[1][0])
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(("copies", "is_learnt"), [(2, False), (30, True)])
+def test_a_held_out_pair_takes_its_copies_along_unless_it_is_frequent(tmp_path, copies, is_learnt):
+    with closing(PairStore([(str(number), "x") for number in range(50)] * copies, tmp_path)) as store:
+        held_out, still_in = store.hold_out(5)
+        assert still_in == sum(pair in store.sample(2000) for pair in held_out) == 5 * is_learnt
+
+
+def test_distilled_pairs_have_their_own_reverse_share_and_are_never_held_out(tmp_path):
+    pieces = learn_pieces(["a b c d"], 300, EN_FR)
+    recipe = Recipe(rate=1, batch_size=30, augment=False, reverse_share=0.6, distilled_reverse_share=0.3)
+    with closing(PairStore([("a", "b")] * 110, tmp_path, distilled=[("c", "d")] * 200)) as store:
+        assert set(store.hold_out(10)[0]) == {("a", "b")}
+        pool = Pools(store, Vocabularies(pieces, pieces), [EN_FR, Direction("fr", "en")], recipe, seed=1)[0]
+    sources = Counter(pieces.decode(example.source) for batch in pool for example in batch)
+    assert sources == {"a": 40, "b": 60, "c": 140, "d": 60}
 
 
 def test_batches_hold_every_example_and_little_padding():
@@ -130,6 +158,19 @@ def test_pieces_spell_anything_and_grow_to_hold_the_alphabet():
     assert pieces.decode(pieces.encode(text)) == text
     assert not {UNKNOWN, pieces.tag("en")} & set(pieces.encode(text))
     assert len(pieces.encode("⟦3⟧⟦4⟧")) == len(pieces.encode("⟦3⟧")) + 1
+
+
+@pytest.mark.parametrize("text", ["你好，世界！（是吗？）", "น้ำทำงาน", "می\u200cروم", "el 1.º, 20 m² y más…"])
+def test_pieces_keep_the_characters_that_a_language_spells_with(text):
+    pieces = learn_pieces([text, "a\u00a0b"], 300, EN_FR)
+    assert pieces.decode(pieces.encode(text)) == text
+    assert pieces.encode("a\u00a0b") == pieces.encode("a b")
+
+
+def test_augmentation_suits_a_script_without_spaces_or_capitals():
+    augmented = list(augment([("他有12个朋友", "He has 12 friends")] * 1000, Random(0)))
+    assert sum("有⟦" in source for source, _ in augmented) > 60
+    assert not any(target.isupper() for _, target in augmented)
 
 
 def test_augmentation_keeps_the_sides_in_step():

@@ -4,21 +4,29 @@ import json
 import os
 import subprocess
 import sys
+import time
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 from click.testing import CliRunner
 
 from models.artifact import Artifact
+from models.catalog import Catalog
 from models.errors import InvalidInput
 from models.loading import load_translator
+from models.neural.preview import PREVIEW
 from models.runtime import Runtime
 from models.translator import Direction, SearchOptions
 from passeur.cli import main
 from tests.service.support import eventually, free_port
 from tests.training.neural.toy import EN_FR, WORDS, toy_arguments, toy_job, toy_pairs, write_pairs
+from training.locks import claim
+from training.neural import loop
 from training.neural.checkpoint import checkpoint_path
 from training.neural.job import Limits
+from training.neural.learner import Learner
+from training.neural.progress import Progress
 from training.neural.train import train
 
 ONE_THREAD = {**os.environ, "OMP_NUM_THREADS": "1"}
@@ -91,18 +99,49 @@ def test_another_runs_checkpoint_is_neither_used_nor_lost(tmp_path):
     assert progress_of(job.out)["step"] == 6
 
 
+def test_two_runs_cannot_write_one_model(tmp_path):
+    job = toy_job(tmp_path / "m", steps=1)
+    with claim(job.out), pytest.raises(InvalidInput, match="another run is writing"):
+        train(job)
+    assert not job.out.exists()
+
+
+@pytest.mark.parametrize("role", ["base", "vocabulary_from"])
+def test_a_run_never_replaces_the_model_that_it_builds_on(trained, tmp_path, role):
+    lender = trained("residual")
+    with pytest.raises(InvalidInput, match="would replace 'residual'"):
+        train(replace(toy_job(tmp_path / "m", **{role: lender}), out=lender.path))
+
+
 def test_training_stops_when_it_gains_nothing(tmp_path):
     job = toy_job(tmp_path / "m", steps=100, settings={"rate": 1e-30, "evaluations": 50, "patience": 2}, dev=())
     lines = []
     train(job, lines.append)
     assert progress_of(job.out)["step"] == 6
-    assert "Training: 570 pairs" in lines[0]
+    assert "Dev: 30 pairs held out" in lines[0]
     assert lines[-1].startswith("Stopped early")
 
 
 def test_training_ends_at_the_first_limit_reached():
     limits = Limits(minutes=2, epochs=4)
     assert [limits.share_used(*used) for used in ((60, 1, 9), (6, 3, 9), (150, 0, 9))] == [0.5, 0.75, 1]
+
+
+@pytest.mark.parametrize(("seconds_gone", "seconds_left"), [(20, 40), (500, 20)])
+def test_the_minutes_cover_the_preparation_but_leave_a_third_for_training(
+    tmp_path, monkeypatch, seconds_gone, seconds_left
+):
+    clock = SimpleNamespace(now=seconds_gone, process_time=time.process_time)
+    clock.monotonic, update = lambda: clock.now, Learner.update
+
+    def take_a_second(*arguments):
+        clock.now += 1
+        return update(*arguments)
+
+    monkeypatch.setattr(loop, "time", clock)
+    monkeypatch.setattr(Learner, "update", take_a_second)
+    train(toy_job(tmp_path / "m", limits=Limits(minutes=1), began=0))
+    assert seconds_left - 4 <= progress_of(tmp_path / "m")["step"] <= seconds_left
 
 
 def test_a_time_budget_too_short_for_anything_still_gives_a_model(tmp_path):
@@ -135,6 +174,23 @@ def test_fine_tuning_never_ends_worse_than_it_began(trained, tmp_path):
     assert progress_of(tmp_path / "m")["history"][-1]["dev_bleu"]["en-fr"] < 50
     assert scores.after == scores.before
     assert translate(tmp_path / "m", "red bread cat") == "rouge pain chat"
+
+
+def test_a_few_dev_pairs_judge_fine_tuning_by_their_loss(trained, tmp_path):
+    unknown = [write_pairs(tmp_path / "new.tsv", [("fox", "renard")] * 40)]  # too short to have any BLEU
+    job = toy_job(tmp_path / "m", steps=10, settings={"rate": 0.01}, base=trained("residual"), dev=())
+    train(replace(job, corpus=unknown))
+    progress = Progress.model_validate(progress_of(job.out))
+    assert (progress.judged_by, progress.best.step) == ("loss", 10)
+    lucky = progress.history[0].model_copy(update={"dev_bleu": {"en-fr": 50}})
+    assert progress.model_copy(update={"history": [lucky, progress.best]}).best.step == 10
+
+
+def test_light_fine_tuning_keeps_the_bundled_models_preview(tmp_path):
+    base, dev = Catalog().named("en-fr"), [write_pairs(tmp_path / "two.tsv", toy_pairs(2, 1))]
+    train(toy_job(tmp_path / "m", steps=1, settings={"optimiser": "sgd", "rate": 1e-4}, base=base, dev=dev))
+    assert Artifact.open(tmp_path / "m").manifest.checksums[PREVIEW] == base.manifest.checksums[PREVIEW]
+    assert "maison" in translate(tmp_path / "m", "The house is red.")
 
 
 def test_two_processes_train_one_model(tmp_path):
