@@ -40,13 +40,6 @@ class Chain:
             segments = [Candidates(found[0].text, texts) for found, (_, texts) in zip(pivots, segments, strict=True)]
         return {model.name: await self.engine.score([model], segments, last.direction) for model in last.models}
 
-    def reversed(self) -> "Chain | None":
-        """The same models the other way round, if they translate that way too."""
-        legs = [Leg(models, Direction(target, source)) for models, (source, target) in self.legs[::-1]]
-        if all(leg.direction in model.manifest.languages for leg in legs for model in leg.models):
-            return Chain(self.engine, legs)
-        return None
-
 
 def _compose(pivot: Hypothesis, final: Hypothesis) -> Hypothesis:
     return replace(

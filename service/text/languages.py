@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from models.translator import Direction
+from service.text.lexicons import Lexicon, find_lexicon
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,6 +18,8 @@ class Language:
     high_punctuation_space: str = ""  # before ? ! : ;
     relative_length: float | None = None  # of a text in characters, where English is 1
     abbreviations: frozenset[str] = frozenset()  # that the sentence splitter lacks, and that seldom end a sentence
+    titles: frozenset[str] = frozenset()  # before a person's name
+    articles: frozenset[str] = frozenset()  # and prepositions of place: what seldom comes before a person's name
     conjunctions: frozenset[str] = frozenset()
     doubled_words: frozenset[str] = frozenset()  # that grammar puts twice in a row
     stressed_words: frozenset[str] = frozenset()  # short words that are no acronyms when written in capitals
@@ -31,6 +34,14 @@ class Languages(NamedTuple):
     @classmethod
     def of(cls, direction: Direction) -> "Languages":
         return cls(language(direction.source), language(direction.target))
+
+    @property
+    def lexicon(self) -> Lexicon | None:
+        return find_lexicon(self.source.code, self.target.code)
+
+    @property
+    def target_lexicon(self) -> Lexicon | None:
+        return find_lexicon(self.target.code, self.source.code)
 
 
 def language(code: str) -> Language:
@@ -51,6 +62,8 @@ _KNOWN = {
             group_mark=",",
             relative_length=1.0,
             abbreviations=_words("approx cf dept excl incl ref tel"),
+            titles=_words("Mr Mrs Ms Miss Dr"),
+            articles=_words("a an the in on"),
             conjunctions=_words("and but or because while whereas although which when where so then"),
             doubled_words=_words("had that"),
             stressed_words=_words(
@@ -70,6 +83,8 @@ _KNOWN = {
                 "Mme Mmes Mlle Mlles Me Mgr Dr Pr Prof Mr Mrs St Ste Jr av apr bd boul cf chap env fig réf tél vs "
                 "janv févr avr juil juill oct nov déc"
             ),
+            titles=_words("M MM Mme Mmes Mlle Dr Mr"),
+            articles=_words("le la les l' un une du des au aux à en"),
             conjunctions=_words("et mais ou car puis tandis alors lorsque parce qui dont"),
             doubled_words=_words("nous vous faire en"),
             stressed_words=_words("bien ici ne non note oui pas plus rien sans seul stop tous tout très trop vous"),

@@ -17,7 +17,7 @@ MAX_SENTENCE_BYTES = 450  # about 100 pieces, past which a model starts to skip
 _CLAUSE_GROUP_BYTES = 250
 
 _LINE = re.compile(r"[^\n\r\v\f\x1c-\x1e\x85\u2028\u2029]+")
-_FENCE = re.compile(r"^ {0,3}(```|~~~)[^`\n]*$", re.MULTILINE)
+_FENCE = re.compile(r"^[ \t]*+(`{3,}+|~{3,}+)[^`\n]*$", re.MULTILINE)
 _FRONT_MATTER = re.compile(r"---\r?\n[a-z][\w-]*:\s.{0,10000}?^---\r?$", re.DOTALL | re.MULTILINE)
 _ICU_CHOICE = re.compile(r"\{ ?\w{1,60}, ?(?:plural|select|selectordinal), ?(?:offset:\d )?[\w=]{1,30} ?\{")
 _ICU_SYNTAX = re.compile(

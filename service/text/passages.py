@@ -10,11 +10,11 @@ from service.text.chain import Chain
 from service.text.job import Job
 from service.text.languages import Language
 from service.text.layout import Sentence, find_sentences
-from service.text.markup import Marked
+from service.text.markup.marked import Marked
+from service.text.markup.projection import Projection, find_marked_phrases
 from service.text.offload import compute
-from service.text.projection import Projection, find_marked_phrases
 from service.text.results import Alternative, Notice, Piece, warning
-from service.text.sentences import SentenceTranslator
+from service.text.sentences.translator import SentenceTranslator
 from service.text.typography import normalise
 
 

@@ -19,10 +19,10 @@ from service.text import detection
 from service.text.assembly import Outcome
 from service.text.chain import Chain
 from service.text.detection import Detection
-from service.text.html import read_html
-from service.text.inline import read_text
 from service.text.job import Format, Job
-from service.text.markup import Marked
+from service.text.markup.html import read_html
+from service.text.markup.inline import read_text
+from service.text.markup.marked import Marked
 from service.text.offload import compute
 from service.text.passages import translate_passages
 from service.text.ranking import rank_alternatives

@@ -7,11 +7,12 @@ from typing import NamedTuple
 from models.translator import Candidates, Score
 from service.text import typography
 from service.text.chain import Chain
-from service.text.draft import placeholder
-from service.text.inline import read_text
 from service.text.languages import Languages
 from service.text.layout import Sentence, find_sentences
+from service.text.markup.inline import read_text
 from service.text.offload import compute
+from service.text.sentences.capitals import is_shouting, sentence_case
+from service.text.sentences.draft import placeholder
 
 _MOST_MERGED = 4  # sentences on one side that may stand for one on the other
 
@@ -120,7 +121,7 @@ def _as_shown(sources: Sequence[Sentence], targets: Sequence[str], languages: La
         return typography.normalise(text.strip().encode(errors="replace").decode())
 
     source, texts = mask(" ".join(sentence.text for sentence in sources)), list(map(mask, targets))
-    if typography.is_shouting(source):
-        source = typography.sentence_case(source, languages.source)
-        texts = [typography.sentence_case(text, languages.target) if text.isupper() else text for text in texts]
+    if is_shouting(source):
+        source = sentence_case(source, languages)
+        texts = [sentence_case(text, Languages(*languages[::-1])) if text.isupper() else text for text in texts]
     return [_Pair(source, text) for text in texts]

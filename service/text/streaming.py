@@ -9,7 +9,7 @@ from typing import TypeVar
 from service.text.job import Job
 from service.text.languages import language
 from service.text.layout import find_sentences
-from service.text.markup import Marked
+from service.text.markup.marked import Marked
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

@@ -2,10 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
-from itertools import pairwise
 
-from models.translator import Span
 from service.text.languages import Language, Languages
 
 _PLAIN_FORMS = {"’": "'", "‘": "'", "ʼ": "'", "´": "'", "\xad": "", "\u2010": "-", "\u2011": "-"}
@@ -17,9 +14,6 @@ _OPENING_QUOTES = '"“„«'
 _CLOSING_QUOTES = '"”“»'
 _QUOTE = re.compile('["“”„«»]')
 _WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)?")
-_VOWEL = re.compile("[aeiouy]|[^\0-\x7f]", re.IGNORECASE)
-_LONGEST_ACRONYM = 6
-_TWO_CAPITALS = re.compile(r"[A-ZÀ-Þ][A-ZÀ-Þ]")
 
 
 def normalise(text: str) -> str:
@@ -30,47 +24,9 @@ def normalise(text: str) -> str:
     return unicodedata.normalize("NFC", " ".join(text.split()))
 
 
-def is_shouting(text: str) -> bool:
-    """Whether the text is in capitals, and not just an acronym."""
-    if not text.isupper():
-        return False
-    words = [word for word in _WORD.findall(text) if _is_pronounceable(word)]
-    return sum(map(len, words)) > 3
-
-
-def sentence_case(text: str, language: Language) -> str:
-    def lower(match: re.Match[str]) -> str:
-        word = match[0]
-        if language.code == "en" and word.partition("'")[0] == "I":
-            return word.capitalize()
-        return word.lower() if _is_pronounceable(word) or len(word) == 1 else word
-
-    return capitalise(_WORD.sub(lower, text))
-
-
 def capitalise(text: str) -> str:
     first = len(text) - len(text.lstrip("\"'“«([¿¡ "))
     return text[:first] + text[first : first + 1].upper() + text[first + 1 :]
-
-
-def recase(text: str, spans: Iterable[Span], change: Callable[[str], str]) -> str:
-    for start, end in sorted(spans, reverse=True):
-        text = text[:start] + change(text[start:end]) + text[end:]
-    return text
-
-
-def find_stressed(text: str, language: Language) -> list[Span]:
-    """The words that are in capitals for emphasis, in a text that is not. A model would take them for acronyms."""
-    if not language.stressed_words or not _TWO_CAPITALS.search(text):
-        return []
-    words = [word for word in _WORD.finditer(text) if word[0].isupper() and _is_pronounceable(word[0])]
-    words = [word for word in words if len(word[0]) > 1 and not re.fullmatch("[IVXLC]+", word[0])]
-    known = {word.span() for word in words if normalise(word[0]).lower() in language.stressed_words}
-    stressed = known | {word.span() for word in words if len(word[0]) > (2 if known else _LONGEST_ACRONYM)}
-    for first, second in pairwise(words):
-        if text[first.end() : second.start()] == " " and len(first[0] + second[0]) > _LONGEST_ACRONYM + 1:
-            stressed |= {first.span(), second.span()}
-    return sorted(stressed)
 
 
 def tidy(output: str, source: str, languages: Languages) -> str:
@@ -131,7 +87,3 @@ def _match_end(output: str, source: str, target: Language) -> str:
     if (end.isalnum() or end == "⟧") and has_full_stop:
         return output[:-1].rstrip()
     return output
-
-
-def _is_pronounceable(word: str) -> bool:
-    return word.replace("'", "").replace("’", "").isalpha() and _VOWEL.search(word) is not None

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from models.errors import InvalidInput, Unsupported
 from service.text.documents.catalogues import read_po
 from service.text.documents.pages import read_page
+from service.text.documents.prose import read_markdown, read_text_file
 from service.text.documents.subtitles import read_srt
 from service.text.documents.template import Template
 from service.text.job import Job
@@ -18,13 +19,9 @@ from service.text.results import Notice
 _BYTE_ORDER_MARK = "\ufeff"
 
 
-def _read_plain(content: str, job: Job) -> Template:
-    return Template([content], "".join)
-
-
 _READERS: dict[str, Callable[[str, Job], Template]] = {
-    ".txt": _read_plain,
-    ".md": _read_plain,
+    ".txt": read_text_file,
+    ".md": read_markdown,
     ".html": read_page,
     ".htm": read_page,
     ".srt": read_srt,
@@ -51,14 +48,15 @@ async def translate_document(
     read = _READERS.get(suffix or PurePath(filename).suffix.lower())
     if read is None:
         raise Unsupported(f"cannot tell the format of '{filename}'; the formats are: {', '.join(SUFFIXES)}")
-    if job.is_scored or job.alignments or job.derivation:
+    if job.is_detailed:
         raise InvalidInput("n-best lists, rescoring, alignments and derivations are for plain text, not for documents")
     text = _decode(content, filename)
     if pipeline.limits:
         pipeline.limits.check("max_characters", len(text), "characters to translate")
     body = text.removeprefix(_BYTE_ORDER_MARK)
+    line_end = "\r" if "\r" in body and "\n" not in body else "\n"  # the parsers do not know CR alone
     try:
-        template = await compute(len(body), read, body, job)
+        template = await compute(len(body), read, body.replace(line_end, "\n"), job)
     except InvalidInput as error:
         raise InvalidInput(f"{filename}: {error}") from None
     job, warnings = await pipeline.with_source(template.texts, replace(job, format=template.format))
@@ -69,12 +67,12 @@ async def translate_document(
         if on_progress:
             on_progress(done, total)
     translated = await compute(len(body), template.fill, ["".join(item) for item in parts])
-    return Document((text[: len(text) - len(body)] + translated).encode(), warnings)
+    return Document((text[: len(text) - len(body)] + translated.replace("\n", line_end)).encode(), warnings)
 
 
 def _decode(content: bytes, filename: str) -> str:
     try:
-        return content.decode()
+        return content.replace(b"\0", b"\xff").decode()  # UTF-16 may pass for UTF-8, but for its NULs
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise InvalidInput(f"{filename}, line {line}: this is not UTF-8 text; save the file as UTF-8") from None

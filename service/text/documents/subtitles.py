@@ -2,22 +2,19 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 import srt
 
 from models.errors import InvalidInput
 from service.text.documents.template import Template
+from service.text.documents.wrapping import wrap
 from service.text.job import Job
-from service.text.languages import language
-from service.text.spans import blank, find_kept
 
 _CONTENT_GROUP = 5
 _LINE = re.compile(r"(?:\{\\[^{}\n]{0,100}\}|[ \t])*+([^\r\n]+)")  # after any position code, such as {\an8}
 _TAG = re.compile(r"<[^<>]{0,200}>")
 _NEW_VOICE = re.compile(r"[-–—♪#\[(]|[A-Z][A-Z ]{1,30}:")
-_BREAKABLE = re.compile(r"(?<![«\d-]) (?![?!:;»%])")
 _ENDLESS_RUN = re.compile(r"(?<!\s)\s{100}|(?<!\d)\d{100}")  # the library's time is quadratic in these
 
 
@@ -37,13 +34,9 @@ def read_srt(content: str, job: Job) -> Template:
         parts: list[str] = []
         position = 0
         for (start, end, lines), translation in zip(speeches, translations, strict=True):
-            wrapped = (
-                content[start:end]
-                if translation == " ".join(lines)
-                else line_end.join(_wrap(translation, len(lines), job))
-            )
-            parts += content[position:start], wrapped
-            position = end
+            if translation != " ".join(lines):
+                parts += content[position:start], wrap(translation, [line_end] * (len(lines) - 1), job.target)
+                position = end
         return "".join(parts) + content[position:]
 
     return Template([" ".join(speech.lines) for speech in speeches], fill)
@@ -78,13 +71,3 @@ def _goes_on(lines: Sequence[str], gap: str, line: str) -> bool:
     if len(lines) >= 4 or gap.strip() or gap.count("\n") > 1:
         return False
     return not _TAG.sub("", lines[-1]).endswith(tuple(".!?…♪])")) and not _NEW_VOICE.match(_TAG.sub("", line))
-
-
-def _wrap(text: str, count: int, job: Job) -> list[str]:
-    """Lines of about equal length."""
-    if count == 1:
-        return [text]
-    spaces = [space.start() for space in _BREAKABLE.finditer(blank(text, find_kept(text, language(job.target))))]
-    evenly = [len(text) * number / count for number in range(1, count)]
-    cuts = {min(spaces, key=lambda space: abs(space - place)) for place in evenly} if spaces else set()
-    return [text[start + 1 : end] for start, end in pairwise([-1, *sorted(cuts), len(text)])]

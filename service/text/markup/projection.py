@@ -14,7 +14,7 @@ from typing import Literal
 from models.translator import Span
 from service.text.languages import Language
 from service.text.layout import Sentence, has_words
-from service.text.markup import Mark, Marked, walk
+from service.text.markup.marked import Mark, Marked, walk
 from service.text.results import Alternative, Piece
 from service.text.spans import FILLER, blank, find_kept
 

@@ -3,7 +3,7 @@
 import re
 
 from service.text.layout import code_blocks
-from service.text.markup import Mark, Marked
+from service.text.markup.marked import Mark, Marked
 
 _MAX_DEPTH = 16
 _HINT = re.compile(r"[*_~<\[$]")

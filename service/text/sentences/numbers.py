@@ -1,4 +1,7 @@
-"""Numbers keep their values. Only their separators change, since 1,001 is a thousand and one in English alone."""
+"""Numbers keep their values. Only their separators change, since 1,001 is a thousand and one in English alone.
+
+Digits are not all of a value: `$4` is neither `4` nor `4 milliards de dollars`.
+"""
 
 import re
 from collections import Counter
@@ -24,12 +27,26 @@ _HALF_DAY = {
     "en": re.compile(r"\s?(?:(?P<morning>a)|p)(?:m\b|\.m\b(?:\.(?!$))?)", re.IGNORECASE),  # not the final full stop
     "fr": re.compile(r"(?:\s?h(?:eures?)?|(?<=[h\s:]\d\d)) (?:du soir|de l['’]après-midi)\b"),
 }
-_HOUR_UNIT = re.compile(r"\s?h\b")
 _TWELVE_HOUR_CLOCK = re.compile(r"[0-9]\s?[ap]\.?m\b", re.IGNORECASE)
 _PART_OF_DAY = re.compile(r"o'clock|noon|night|evening|midi|nuit|soir", re.IGNORECASE)
 _LABEL = re.compile(
     r"(?:(?i:\b(?:v|version|release|section|chapter|chapitre|figure|table|article|paragraphe?))|\w [a-z]?[A-Z]\w+) ?$"
 )
+_MILLIONS = r"(?:[mb]|tr)il+(?:i[oó]|iard|j[oa]|h[ãõ]|[oó]n)"  # as the known languages of the Latin script begin them
+_COUNTS_MILLIONS = re.compile(rf"[0-9⟧]\s{_MILLIONS}", re.IGNORECASE)
+_MAY_COUNT_MILLIONS = re.compile(
+    rf"{_MILLIONS}|m[eé]ga|giga|crore|lakh|ppm|[0-9](?:[\s.,]?[0-9]){{6}}"
+    r"|[0-9⟧][\s-]?(?:[mbgt]|[mbt]n|mm|[mb]il+|mio|mrd|ml[nd]|mds?|[mg](?:eur|usd))\b",
+    re.IGNORECASE,
+)
+_UNITS = {  # and how those languages spell them out
+    "$": re.compile(r"\$|d[oó]l+a|USD", re.IGNORECASE),
+    "€": re.compile("€|eur", re.IGNORECASE),
+    "£": re.compile("£|GBP|sterlin|livre|libra|p[fo]?u?nd|funt", re.IGNORECASE),
+    "%": re.compile("%|[cz]ent", re.IGNORECASE),
+}
+_UNIT_AFTER = re.compile(r"\s?([$€£%]|h\b)")
+_MAGNITUDE_AFTER = re.compile(rf"[^\W\d]|\s{_MILLIONS}", re.IGNORECASE)
 
 
 class _Number(NamedTuple):
@@ -40,9 +57,13 @@ class _Number(NamedTuple):
 
 def find_changed_numbers(source: str, output: str, languages: Languages) -> list[Kept]:
     """The numbers of `source` that `output` lacks or repeats, each as the target language writes it."""
+    lost_units = {sign for sign, spelt in _UNITS.items() if sign in source and not spelt.search(output)}
+    if languages.target.letters is None:
+        lost_units.clear()  # we do not know their names
     bare = _DIGITS_AND_MARKS.findall(source)
     if (
-        bare == _DIGITS_AND_MARKS.findall(output)
+        not lost_units
+        and bare == _DIGITS_AND_MARKS.findall(output)
         and "".join(bare).isdigit()
         and not _MINUS.search(both := f"{source} {output}")
         and not _TWELVE_HOUR_CLOCK.search(both)
@@ -63,8 +84,20 @@ def find_changed_numbers(source: str, output: str, languages: Languages) -> list
     return [
         _kept(number, languages)
         for number in numbers
-        if wrong.intersection(number.values) or (_is_label(number) and number.match[0] not in output)
+        if wrong.intersection(number.values)
+        or (lost_units and _unit(number)[0] in lost_units)
+        or (_is_label(number) and number.match[0] not in output)
     ]
+
+
+def changes_magnitude(source: str, output: str, languages: Languages) -> bool:
+    """Whether one text counts in millions or more, and nothing in the other could stand for that."""
+    if languages.source.letters is None or languages.target.letters is None:
+        return False
+    return any(
+        _COUNTS_MILLIONS.search(one) and not _MAY_COUNT_MILLIONS.search(other)
+        for one, other in ((source, output), (output, source))
+    )
 
 
 def _read(text: str, language: Language) -> list[_Number]:
@@ -103,12 +136,26 @@ def _parse(digits: str, language: Language) -> tuple[str, str]:
     return (decimal[1], decimal[2]) if decimal else (digits, "")
 
 
+def _unit(number: _Number) -> tuple[str, int, int]:
+    """The sign that goes with a number, if any, and the place of the two together."""
+    text, (start, end) = number.match.string, number.match.span()
+    if number.half_day:
+        return "", start, number.half_day.end()
+    if text.endswith(("$", "€", "£"), 0, start):
+        return text[start - 1], start - 1, end
+    after = _UNIT_AFTER.match(text, end)
+    return (after[1], start, after.end()) if after else ("", start, end)
+
+
 def _kept(number: _Number, languages: Languages) -> Kept:
-    """The h of "15 h" goes with its number, or a model would make "a.m." of it."""
-    match = number.match
-    unit = None if number.half_day else _HOUR_UNIT.match(match.string, match.end())
-    end = (number.half_day or unit or match).end()
-    return Kept(match.start(), end, _write(number, languages) + (unit[0] if unit else ""))
+    """With its unit: a model would drop a sign beside a placeholder, or make "a.m." of the h of "15 h"."""
+    (unit, start, end), digits = _unit(number), _write(number, languages)
+    text, is_english = number.match.string, languages.target.code == "en"
+    if unit in ("$", "€", "£") and (
+        is_english or text[start - 1 : start].isalpha() or _MAGNITUDE_AFTER.match(text, end)
+    ):
+        return Kept(start, end, unit + digits)
+    return Kept(start, end, digits + unit if is_english and unit == "%" else f"{digits} {unit}".rstrip())
 
 
 def _write(number: _Number, languages: Languages) -> str:

@@ -6,13 +6,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from models.translator import Hypothesis
-from service.text.draft import PLACEHOLDER, Draft
 from service.text.languages import Languages
-from service.text.magnitudes import changes_magnitude
-from service.text.names import find_lost_names
-from service.text.numbers import DIGIT, find_changed_numbers
-from service.text.repetition import repeats_wrongly
 from service.text.results import NoticeCode
+from service.text.sentences.draft import PLACEHOLDER, Draft
+from service.text.sentences.names import find_lost_names
+from service.text.sentences.numbers import DIGIT, changes_magnitude, find_changed_numbers
+from service.text.sentences.repetition import repeats_wrongly
 from service.text.spans import FILLER, Kept, blank, is_positional
 
 _SHORTEST, _LONGEST = 0.5, 1.9  # of the expected length
@@ -75,7 +74,7 @@ def _find_lost(draft: Draft, output: str, hypothesis: Hypothesis) -> list[Kept]:
         source = blank(source, terms)
         wanted = Counter(term.output for term in terms)
         lost += [term for term in terms if _count_term(term.output, output) < wanted[term.output]]
-    lost += find_lost_names(source, output, draft.languages.source)
+    lost += find_lost_names(source, output, draft.casing.names, draft.languages.source)
     if DIGIT.search(source):
         lost += find_changed_numbers(source, output, draft.languages)
     for text in hypothesis.lost:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from models.translator import Hypothesis
 from service.text.assembly import Outcome
-from service.text.checks import BROKEN, SOUND, check
-from service.text.draft import Draft
 from service.text.results import Alternative, Notice, Piece, warning
+from service.text.sentences.checks import BROKEN, SOUND, check
+from service.text.sentences.draft import Draft
 
 # A longer n-best list is for reranking, not for reading: it keeps its flawed entries, and is not searched for twice.
 LONGEST_READ_LIST = 50

@@ -3,13 +3,15 @@
 import re
 from collections.abc import Sequence
 
-from models.translator import Alignment, Hypothesis, PhraseStep, Span
+from models.translator import Alignment, Hypothesis, PhraseStep
 from service.text import typography
 from service.text.languages import Languages
 from service.text.layout import Sentence
-from service.text.numbers import DIGIT
-from service.text.offsets import span_mover
 from service.text.results import Alternative, Piece
+from service.text.sentences.capitals import read_capitals, restore_stress
+from service.text.sentences.names import respell
+from service.text.sentences.numbers import DIGIT
+from service.text.sentences.offsets import span_mover
 from service.text.spans import Kept, blank, is_count
 
 MAX_HIDDEN = 10
@@ -26,16 +28,16 @@ class Draft:
     `%d`, is at first shown as a number: `prompt` is `input` with those stand-ins."""
 
     __slots__ = (
+        "casing",
         "hidden",
         "input",
-        "is_shouting",
         "is_tokenised",
         "languages",
         "prompt",
         "sentence",
         "stand_ins",
-        "stressed",
         "visible",
+        "written",
     )
 
     def __init__(
@@ -51,16 +53,9 @@ class Draft:
         self.hidden = hidden
         self.is_tokenised = is_tokenised
         self.visible = blank(sentence.text, hidden) if hidden else sentence.text
-        shown = typography.normalise(_mask(sentence.text, hidden) if hidden else sentence.text)
-        self.is_shouting = typography.is_shouting(shown)
-        self.stressed: Sequence[Span] = ()
-        if self.is_shouting:
-            shown = typography.sentence_case(shown, languages.source)
-        elif stressed := typography.find_stressed(shown, languages.source):
-            self.stressed = stressed
-            shown = typography.recase(shown, stressed, str.lower)
-            shown = typography.capitalise(shown) if sentence.text[0].isupper() else shown
-        self.input = self.prompt = shown
+        self.written = typography.normalise(_mask(sentence.text, hidden) if hidden else sentence.text)
+        self.casing = read_capitals(self.written, languages, is_tokenised)
+        self.input = self.prompt = self.casing.text
         self.stand_ins: Sequence[tuple[str, str]] = ()
         if hidden and is_first and not DIGIT.search(self.visible):
             # As long as a placeholder, so that offsets hold.
@@ -82,10 +77,12 @@ class Draft:
         output = self._without_stand_ins(hypothesis.text)
         if self.is_tokenised:
             return output
-        if self.stressed:
-            output = typography.recase(output, self._stressed_in(hypothesis), str.upper)
-        output = typography.tidy(output, self.input, self.languages)
-        if self.is_shouting:
+        if self.casing.stressed:
+            output = restore_stress(output, self.casing, hypothesis.alignment)
+        if self.casing.names or self.casing.possible_names:
+            output = respell(output, self.input, [*self.casing.names, *self.casing.possible_names], self.languages)
+        output = typography.tidy(output, self.written, self.languages)
+        if self.casing.is_shouting:
             return output.upper()
         if self.sentence.continues:
             return typography.uncapitalise(output, self.input, self.languages.target)
@@ -130,21 +127,6 @@ class Draft:
                 following = " " * (not source[span.end : span.end + 1].isalnum()) + following.lstrip(" ")
             text += filling + following
         return text
-
-    def _stressed_in(self, hypothesis: Hypothesis) -> list[Span]:
-        """The words of a translation that stand for the stressed words of its source."""
-        stressed = {self.input[start:end].lower() for start, end in self.stressed}
-        spans = {word.span() for word in re.finditer(r"\w+", hypothesis.text) if word[0].lower() in stressed}
-        if alignment := hypothesis.alignment:
-            columns = [
-                column
-                for column, (start, _) in enumerate(alignment.source_words)
-                if any(first <= start < last for first, last in self.stressed)
-            ]
-            for word, weights in zip(alignment.target_words, alignment.weights, strict=True):
-                if sum(weights[column] for column in columns) > 0.5:
-                    spans.add(word)
-        return sorted(spans)
 
 
 def _mask(text: str, hidden: Sequence[Kept]) -> str:

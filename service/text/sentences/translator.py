@@ -4,29 +4,25 @@ Every round is one batch for the models, and only the sentences that are still w
 """
 
 import asyncio
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 
 from models.translator import Hypothesis, SearchOptions
 from service.text.assembly import Outcome, assemble
-from service.text.attempts import LONGEST_READ_LIST, Attempts
 from service.text.chain import Chain
-from service.text.checks import BROKEN, SOUND, Verdict
-from service.text.draft import MAX_HIDDEN, Draft
 from service.text.job import MAX_ALIGNED_DEPTH
 from service.text.layout import Sentence, has_words, split_at, split_clauses
-from service.text.lexicon import look_up
-from service.text.names import find_doubtful_names
 from service.text.offload import compute
-from service.text.repetition import repeat_as_source
 from service.text.results import warning
+from service.text.sentences.attempts import LONGEST_READ_LIST, Attempts
+from service.text.sentences.checks import BROKEN, SOUND
+from service.text.sentences.draft import MAX_HIDDEN, Draft
+from service.text.sentences.repetition import repeat_as_source
 from service.text.streaming import in_order
 
 _WIDER_SEARCH = 4  # more hypotheses to choose from, when the first are wrong
 _SLICE_SENTENCES = 1024  # no step on so many holds up the event loop
-_LONE_WORD = re.compile(r"([A-ZÀ-Þ][a-zß-ÿ]{2,24})([.:!?… ]*)")
 
 
 class SentenceTranslator:
@@ -47,7 +43,6 @@ class SentenceTranslator:
     async def _translate(self, sentences: Sequence[Sentence], aligned: Sequence[bool]) -> list[Outcome]:
         attempts = await compute(sum(len(sentence.text) for sentence in sentences), self._begin, sentences, aligned)
         await self._decode(attempts, self.options)
-        await self._doubt_names(attempts)
         if failed := [each for each in attempts if each.verdict is not SOUND or each.may_have_more]:
             await self._hide_what_was_lost(failed)
             await self._search_wider(failed)
@@ -70,7 +65,7 @@ class SentenceTranslator:
                 each.latest = BROKEN
             elif not has_words(draft.visible):
                 each.consider(draft, [Hypothesis(draft.prompt)], 1)
-            elif (each.is_aligned or draft.stressed) and may_align:
+            elif (each.is_aligned or draft.casing.stressed) and may_align:
                 aligned.append(each)
             else:
                 plain.append(each)
@@ -89,32 +84,6 @@ class SentenceTranslator:
             results = await self.chain.translate(inputs, options)
             await compute(sum(map(len, inputs)) * options.n_best, consider_all)
 
-    async def _doubt_names(self, attempts: Sequence[Attempts]) -> None:
-        """Spelling does not tell every name from a word. Look up the lone words, and the names that have gone."""
-        if self.chain.reads_tokens:
-            return
-        lone, gone = [], []
-        for each in attempts:
-            draft = each.draft
-            if each.verdict is not SOUND or draft.sentence.terms:
-                continue
-            if word := _LONE_WORD.fullmatch(draft.input):
-                lone.append((each, word))
-            elif names := find_doubtful_names(draft.visible, each.alternatives[0].text, draft.languages.source):
-                gone.append((each, names))
-        if self.options != SearchOptions(self.options.direction, self.options.beam_size):
-            lone = []  # a word that is looked up has no score or alignment
-        if not lone and not gone:
-            return
-        words = {word[1] for _, word in lone} | {name.output for _, names in gone for name in names}
-        found = await look_up(self.chain, words)
-        for each, word in lone:
-            if translation := found.get(word[1]):
-                each.consider(each.draft, [Hypothesis(translation + word[2].replace(" ", "").strip(":!?"))], 1)
-        for each, names in gone:
-            if lost := [name for name in names if found.get(name.output, "") in (None, name.output)]:
-                each.verdict = each.latest = Verdict(lost=lost)
-
     async def _hide_what_was_lost(self, attempts: Sequence[Attempts]) -> None:
         for _ in range(2):  # with one span hidden, the model may lose another
             attempts = [
@@ -123,7 +92,6 @@ class SentenceTranslator:
             for each in attempts:
                 each.draft = each.draft.hiding(each.latest.lost)
             await self._decode(attempts, self.options)
-            await self._doubt_names(attempts)
 
     async def _search_wider(self, attempts: Sequence[Attempts]) -> None:
         wanting = [each for each in attempts if each.verdict is not SOUND or each.may_have_more]

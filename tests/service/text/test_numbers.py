@@ -2,7 +2,7 @@ import pytest
 
 from models.translator import Direction
 from service.text.languages import Languages
-from service.text.magnitudes import changes_magnitude
+from service.text.sentences.numbers import changes_magnitude
 from tests.service.text.support import scripted
 
 

@@ -5,10 +5,10 @@ from html import unescape
 from typing import NamedTuple
 
 from models.errors import LimitExceeded
-from service.text.html_tokens import ELEMENTS, Token, check_depth, tokenize
 from service.text.languages import language
 from service.text.layout import has_words
-from service.text.markup import Mark, Marked
+from service.text.markup.html_tokens import ELEMENTS, Token, check_depth, tokenize
+from service.text.markup.marked import Mark, Marked
 from service.text.spans import FILLER, blank, find_kept
 
 _SPACE = " \t\n\r\f"
