@@ -39,7 +39,8 @@ def write_card(
         f"# {name}",
         manifest.description,
         "## Scores",
-        "Greedy search, sacreBLEU. The dev set chose the weights, so its score flatters a little.",
+        "Greedy search, sacreBLEU."
+        + " The dev set chose the weights, so its score flatters a little." * (progress.judged_by != "step"),
         scores.table(),
         f"![Loss and dev BLEU by epoch]({CURVE_PICTURE})",
         "## Training",

@@ -71,23 +71,26 @@ def learn_pieces(texts: Sequence[str], size: int, languages: Sequence[str]) -> V
     usual = (character for character, count in counts.items() if count >= _USUAL_SHARE * len(texts))
     symbols = [*PLACEHOLDERS, *sorted(filter(_is_lost_in_normalising, usual))]
     model = io.BytesIO()
-    SentencePieceTrainer.train(
-        sentence_iterator=iter(texts),
-        model_writer=model,
-        vocab_size=max(size, END + 1 + len(tags) + len(symbols) + _BYTES + 2 * len(alphabet)),
-        hard_vocab_limit=False,
-        byte_fallback=True,
-        split_digits=True,
-        character_coverage=0.9999,
-        pad_id=PAD,
-        unk_id=UNKNOWN,
-        eos_id=END,
-        bos_id=-1,
-        control_symbols=tags,  # no text encodes to a tag
-        user_defined_symbols=symbols,  # never split or normalised
-        num_threads=torch.get_num_threads(),
-        minloglevel=2,
-    )
+    try:
+        SentencePieceTrainer.train(
+            sentence_iterator=iter(texts),
+            model_writer=model,
+            vocab_size=max(size, END + 1 + len(tags) + len(symbols) + _BYTES + 2 * len(alphabet)),
+            hard_vocab_limit=False,
+            byte_fallback=True,
+            split_digits=True,
+            character_coverage=0.9999,
+            pad_id=PAD,
+            unk_id=UNKNOWN,
+            eos_id=END,
+            bos_id=-1,
+            control_symbols=tags,  # no text encodes to a tag
+            user_defined_symbols=symbols,  # never split or normalised
+            num_threads=torch.get_num_threads(),
+            minloglevel=2,
+        )
+    except (RuntimeError, ValueError) as error:
+        raise InvalidInput(f"SentencePiece cannot learn {size:,} pieces from this corpus: {error}") from error
     return Vocabulary(model.getvalue())
 
 

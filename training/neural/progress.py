@@ -6,6 +6,8 @@ from pydantic import BaseModel
 
 from training.neural.batches import Position
 
+Criterion = Literal["bleu", "loss", "step"]  # what makes one evaluation better than another
+
 
 class Evaluation(BaseModel, frozen=True, extra="forbid"):
     step: int
@@ -32,11 +34,15 @@ class Progress(BaseModel, extra="forbid"):
     recent_loss: float = 0  # summed since the last evaluation, as is `recent_pieces`
     recent_pieces: int = 0
     history: list[Evaluation] = []
-    judged_by: Literal["bleu", "loss"] = "bleu"
+    judged_by: Criterion = "bleu"
 
     @property
     def best(self) -> Evaluation:
-        return max(self.history, key=lambda each: (each.bleu if self.judged_by == "bleu" else 0, -each.dev_loss))
+        def merit(evaluation: Evaluation) -> tuple[float, float]:
+            first = {"bleu": evaluation.bleu, "loss": 0, "step": evaluation.step}[self.judged_by]
+            return first, -evaluation.dev_loss
+
+        return max(self.history, key=merit)
 
     @property
     def evaluations_without_gain(self) -> int:

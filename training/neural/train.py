@@ -24,12 +24,10 @@ from training.neural.learner import Learner
 from training.neural.loop import Loop
 from training.neural.pieces import check_vocabularies, make_vocabularies
 from training.neural.presets import Plan, choose_plan
-from training.neural.progress import Progress
+from training.neural.progress import Criterion, Progress
 from training.neural.publishing import publish, score
 
 Report = Callable[[str], None]
-
-_FEWEST_PAIRS_FOR_BLEU = 50
 
 
 def train(job: Job, report: Report = lambda _: None) -> Scores | None:
@@ -106,9 +104,15 @@ def _begin_or_resume(job: Job, data: Data, cluster: Cluster) -> Checkpoint:
         return Checkpoint.read(path, identity)
     plan = choose_plan(job, len(data.train), cluster.device.type == "cuda")
     vocabularies = make_vocabularies(job, plan.shape, data.train)
-    # On a few pairs BLEU is mostly chance, and would often throw a good fine-tuning away.
-    progress = Progress(judged_by="loss" if job.base and len(data.dev) < _FEWEST_PAIRS_FOR_BLEU else "bleu")
+    progress = Progress(judged_by=_criterion(job, len(data.dev)))
     return Checkpoint(identity, Plan(shape=vocabularies.fit(plan.shape), recipe=plan.recipe), vocabularies, progress)
+
+
+def _criterion(job: Job, dev_pairs: int) -> Criterion:
+    """Scores on a few pairs are mostly chance, BLEU above all, and would often throw good training away."""
+    if dev_pairs < 10:
+        return "step"
+    return "loss" if job.base and dev_pairs < 50 else "bleu"
 
 
 def _initial_network(job: Job, plan: Plan) -> Network:

@@ -122,6 +122,12 @@ def test_training_stops_when_it_gains_nothing(tmp_path):
     assert lines[-1].startswith("Stopped early")
 
 
+def test_a_handful_of_pairs_is_learnt_by_heart(tmp_path):
+    job = toy_job(tmp_path / "m", steps=60, settings={"evaluations": 20, "patience": 2}, dev=())
+    train(replace(job, corpus=[write_pairs(tmp_path / "few.tsv", WORDS.items())]))
+    assert sum(translate(job.out, word) == WORDS[word] for word in WORDS) == 5  # one is held out
+
+
 def test_training_ends_at_the_first_limit_reached():
     limits = Limits(minutes=2, epochs=4)
     assert [limits.share_used(*used) for used in ((60, 1, 9), (6, 3, 9), (150, 0, 9))] == [0.5, 0.75, 1]
@@ -177,7 +183,7 @@ def test_fine_tuning_never_ends_worse_than_it_began(trained, tmp_path):
 
 
 def test_a_few_dev_pairs_judge_fine_tuning_by_their_loss(trained, tmp_path):
-    unknown = [write_pairs(tmp_path / "new.tsv", [("fox", "renard")] * 40)]  # too short to have any BLEU
+    unknown = [write_pairs(tmp_path / "new.tsv", [("fox", "renard")] * 400)]  # too short to have any BLEU
     job = toy_job(tmp_path / "m", steps=10, settings={"rate": 0.01}, base=trained("residual"), dev=())
     train(replace(job, corpus=unknown))
     progress = Progress.model_validate(progress_of(job.out))
@@ -231,6 +237,7 @@ def test_the_lstm_command_sets_its_own_options(tmp_path):
         ("--set=depth=3", "no setting 'depth'"),
         ("--set=dropout=2", "dropout"),
         ("--set=width=33", "multiple of heads"),
+        ("--set=vocabulary=100000000000", "cannot learn"),
         ("--set=width", "NAME=VALUE"),
         ("--from=nothing", "no model 'nothing'"),
         ("--from=en-fr", "keeps the shape of 'en-fr'"),
