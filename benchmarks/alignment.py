@@ -15,10 +15,10 @@ from pathlib import Path
 import click
 import numpy as np
 
-from models.phrase.sequences import Sequences
+from models.phrase.sequences import SequenceBuilder
 from models.phrase.tokens import Tokeniser
 from models.textfiles import read_lines
-from training.phrase.alignment.aligner import AlignmentSettings, align, stem
+from training.phrase.alignment.aligner import align, stem
 from training.phrase.numbering import Text
 
 Link = tuple[int, int, int]  # sentence, English word, French word
@@ -51,13 +51,15 @@ def error_rate(found: set[Link], gold: tuple[set[Link], set[Link]], sentences: r
 
 
 def numbered(sentences: Sentences) -> Text:
-    ids: dict[str, int] = {}
-    return Text(Sequences.of([[ids.setdefault(word, len(ids)) for word in words] for words in sentences]), list(ids))
+    builder = SequenceBuilder({})
+    for words in sentences:
+        builder.add(words)
+    return Text(builder.take(), list(builder.ids))
 
 
-def with_passeur(english: Sentences, french: Sentences, settings: AlignmentSettings | None = None) -> set[Link]:
+def with_passeur(english: Sentences, french: Sentences) -> set[Link]:
     source, target = numbered(english), numbered(french)
-    links = align(source, target, settings or AlignmentSettings())
+    links = align(source, target)
     sentences = np.searchsorted(source.sentences.offsets, links.source, side="right") - 1
     i, j = links.source - source.sentences.offsets[sentences], links.target - target.sentences.offsets[sentences]
     return set(map(tuple, np.column_stack([sentences, i, j])[sentences < GOLD_PAIRS].tolist()))
@@ -66,8 +68,7 @@ def with_passeur(english: Sentences, french: Sentences, settings: AlignmentSetti
 def with_eflomal(english: Sentences, french: Sentences) -> set[Link]:
     import eflomal
 
-    letters = AlignmentSettings().stem_letters
-    stems = {word: stem(word, letters) for word in {word for words in english + french for word in words}}
+    stems = {word: stem(word) for word in {word for words in english + french for word in words}}
     texts = [[" ".join(map(stems.__getitem__, words)) for words in side] for side in (english, french)]
     with tempfile.TemporaryDirectory() as folder:
         paths = [Path(folder, name) for name in ("forward", "reverse")]

@@ -8,11 +8,14 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
 _ROOT = Path(__file__).parents[1]
 _OWN_IMPORT = re.compile(rb"^\s*from ((?:models|training)[\w.]*) import", re.MULTILINE)
+_PART: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_LEAF = _PART | {"_nrt": False, "forceinline": True}
 
 
 def compile_and_keep(function: Function, **options: Any) -> Function:
@@ -23,6 +26,26 @@ def compile_and_keep(function: Function, **options: Any) -> Function:
     """
     function.__qualname__ += f"_{_digest_with_imports(function.__module__)}"
     return cast(Function, numba.njit(cache=True, nogil=True, **{"error_model": "numpy", **options})(function))
+
+
+def kernel(function: Function) -> Function:
+    """Compiled code that Python calls. The three decorators below mark its parts, which stay plain Python to others."""
+    return compile_and_keep(function, no_cfunc_wrapper=True)
+
+
+def subroutine(function: Function) -> Function:
+    """A part that may make or return arrays."""
+    return register_jitable(**_PART)(function)
+
+
+def leaf(function: Function) -> Function:
+    """A part that does neither, and so needs no reference counts, which cost more than a small loop."""
+    return register_jitable(**_LEAF)(function)
+
+
+def vectorised(function: Function) -> Function:
+    """A leaf whose sums may be reordered, which lets them use vector instructions. Infinity and NaN still work."""
+    return register_jitable(**_LEAF, fastmath={"reassoc", "contract"})(function)
 
 
 @functools.cache

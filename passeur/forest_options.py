@@ -10,11 +10,11 @@ import click
 from models.catalog import Catalog
 from models.forest.notes import Note
 from passeur.catalog_options import models_option
+from passeur.field_options import Command
 
 if TYPE_CHECKING:
     from models.forest.model import Forest
 
-Command = Callable[..., None]
 FILE = click.Path(path_type=Path, dir_okay=False)
 
 
@@ -58,7 +58,7 @@ def forest_option(command: Command) -> Command:
 
 
 def timed_label_options(command: Command) -> Command:
-    tier = click.option("--tier", help="The tier of a TextGrid.  [default: phones]")
+    tier = click.option("--tier", help="Of timed labels that have several.  [default: phones]")
     rate = click.option("--frame-rate", type=float, help="Frames a second, for timed labels.  [default: the model's]")
     return tier(rate(command))
 

@@ -1,55 +1,53 @@
 """What the commands for phrase-based models share."""
 
+import functools
 import math
 import time
-from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import Any
 
 import click
 
-from models.artifact import Artifact
 from models.catalog import Catalog
 from passeur.catalog_options import models_option
-
-if TYPE_CHECKING:
-    from training.phrase.tuning import TuningBudget
-
-Function = TypeVar("Function", bound=Callable[..., None])
+from passeur.field_options import Command
 
 
-def tuning_options(function: Function) -> Function:
-    """Adds `tuning_rounds`, `threads` and `minutes`, for `tuning_budget`."""
-    options = [
-        click.option("--tuning-rounds", type=click.IntRange(min=0), default=6, help="Of decoding and optimising."),
-        click.option("--threads", type=click.IntRange(min=1), help="For decoding the dev set. By default, one a core."),
-        click.option(
-            "--minutes",
-            type=click.FloatRange(min=0, min_open=True),
-            help="Start no round of tuning that would end later than this after the command's start.",
-        ),
-    ]
-    for option in reversed(options):
-        function = option(function)
-    return function
+def tuning_options(command: Command) -> Command:
+    """Gives the command its `budget`."""
+
+    @click.option(
+        "--tuning-rounds", type=click.IntRange(min=0), default=6, help="Most rounds of optimising and decoding."
+    )
+    @click.option("--threads", type=click.IntRange(min=1), help="For decoding the dev set.  [default: one a core]")
+    @click.option(
+        "--minutes",
+        type=click.FloatRange(min=0, min_open=True),
+        help="Start no round of tuning that would end later than this after the command's start.",
+    )
+    @functools.wraps(command)
+    def with_budget(tuning_rounds: int, threads: int | None, minutes: float | None, **rest: Any) -> None:
+        from service.workers.sizing import usable_workers
+        from training.phrase.tuning import TuningBudget
+
+        deadline = time.monotonic() + 60 * (minutes or math.inf)
+        command(budget=TuningBudget(tuning_rounds, threads or usable_workers(), deadline), **rest)
+
+    return with_budget
 
 
-def tuning_budget(rounds: int, threads: int | None, minutes: float | None) -> "TuningBudget":
-    from service.workers.sizing import usable_workers
-    from training.phrase.tuning import TuningBudget
+def model_argument(command: Command) -> Command:
+    """Gives the command its verified `artifact`."""
 
-    return TuningBudget(rounds, threads or usable_workers(), time.monotonic() + 60 * (minutes or math.inf))
+    @click.argument("model", metavar="NAME|DIR")
+    @models_option
+    @functools.wraps(command)
+    def with_artifact(model: str, folders: tuple[Path, ...], **rest: Any) -> None:
+        artifact = Catalog(folders).named_or_at(model)
+        artifact.verify()
+        command(artifact=artifact, **rest)
 
-
-def model_argument(function: Function) -> Function:
-    """Adds `model` and `folders`, for `find_model`."""
-    return click.argument("model", metavar="NAME|DIR")(models_option(function))
-
-
-def find_model(model: str, folders: tuple[Path, ...]) -> Artifact:
-    artifact = Catalog(folders).named_or_at(model)
-    artifact.verify()
-    return artifact
+    return with_artifact
 
 
 def report(message: str) -> None:

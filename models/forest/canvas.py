@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models.forest.arrays import Floats, Indices
+from models.arrays import Floats, Indices
 
 
 class Canvas(NamedTuple):

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models.forest.arrays import Floats, Indices
+from models.arrays import Floats, Indices
+from models.compiling import kernel, leaf
 from models.forest.canvas import Canvas
-from models.forest.compiling import inlined, kernel
 from models.forest.trees import Trees
 
 BLOCK_VALUES = 1 << 16  # a block of output windows stays in the cache while every tree adds to it
@@ -33,7 +33,7 @@ class Feedback(NamedTuple):
     truth_share: float
 
 
-@inlined
+@leaf
 def goes_right(trees: Trees, node: np.uint32, value: np.float32) -> bool:
     threshold = trees.threshold[node]
     if not (np.isnan(value) | np.isnan(threshold)):
@@ -47,17 +47,21 @@ def goes_right(trees: Trees, node: np.uint32, value: np.float32) -> bool:
 @kernel
 def paint(trees: Trees, canvas: Canvas, centres: Indices, margin: int, block: Block, feedback: Feedback) -> None:
     for first in range(0, len(centres), len(block.nodes)):
-        batch = centres[first : first + len(block.nodes)]
-        for index, centre in enumerate(batch):
-            block.starts[index] = (centre - margin) * canvas.frames.shape[1]
-        _predict_windows(trees, canvas.frames, block, len(batch))
-        for index, centre in enumerate(batch):
-            _add_window(canvas, centre, block.windows[index])
-        if feedback.is_on:
-            _feed_back(canvas, batch[0], feedback.truth[batch[0]], feedback.truth_share)
+        _paint_block(trees, canvas, centres[first : first + len(block.nodes)], margin, block, feedback)
 
 
-@inlined
+@leaf
+def _paint_block(trees: Trees, canvas: Canvas, centres: Indices, margin: int, block: Block, feedback: Feedback) -> None:
+    for index, centre in enumerate(centres):
+        block.starts[index] = (centre - margin) * canvas.frames.shape[1]
+    _predict_windows(trees, canvas.frames, block, len(centres))
+    for index, centre in enumerate(centres):
+        _add_window(canvas, centre, block.windows[index])
+    if feedback.is_on:
+        _feed_back(canvas, centres[0], feedback.truth[centres[0]], feedback.truth_share)
+
+
+@leaf
 def _predict_windows(trees: Trees, frames: Floats, block: Block, count: int) -> None:
     """Each window's leaves, averaged over the trees."""
     block.windows[:count] = 0
@@ -70,7 +74,7 @@ def _predict_windows(trees: Trees, frames: Floats, block: Block, count: int) -> 
                 window[value] += share * mean[value]
 
 
-@inlined
+@leaf
 def _find_leaves(trees: Trees, root: np.uint32, frames: Floats, block: Block, count: int) -> None:
     """Four windows descend abreast: the processor overlaps their loads, and has no left or right to guess."""
     starts, left = block.starts, trees.left
@@ -85,14 +89,14 @@ def _find_leaves(trees: Trees, root: np.uint32, frames: Floats, block: Block, co
         block.nodes[i], block.nodes[j], block.nodes[k], block.nodes[m] = a, b, c, d
 
 
-@inlined
+@leaf
 def _step(trees: Trees, node: np.uint32, frames: Floats, start: int) -> np.uint32:
     """To a child. Children come after their parent, and a leaf's `left` is 0, so a leaf stays where it is."""
     child = trees.left[node] + np.uint32(goes_right(trees, node, frames.flat[start + trees.feature[node]]))
     return np.uint32(max(child, node))
 
 
-@inlined
+@leaf
 def _add_window(canvas: Canvas, centre: int, window: Floats) -> None:
     outputs = canvas.sums.shape[1]
     width = len(window) // outputs
@@ -104,7 +108,7 @@ def _add_window(canvas: Canvas, centre: int, window: Floats) -> None:
         canvas.counts[place] += 1
 
 
-@inlined
+@leaf
 def _feed_back(canvas: Canvas, centre: int, truth: Floats, share: float) -> None:
     """Write the frame's prediction so far beside its inputs, where the next windows will read it."""
     history = canvas.frames[centre, -len(truth) :]

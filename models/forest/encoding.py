@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from models.forest.arrays import Doubles, Floats, Integers
+from models.arrays import Doubles, Floats, Longs
 from models.forest.layout import frame_numbers
 from models.forest.names import listing
 from models.forest.notes import Note
@@ -75,7 +75,7 @@ def _label_finder(labels: list[str]) -> Callable[[str], float]:
     return code_of
 
 
-def _hold_last_value(values: Floats, lengths: Integers) -> None:
+def _hold_last_value(values: Floats, lengths: Longs) -> None:
     is_gap = np.isnan(values)
     if is_gap.any():
         is_kept = ~is_gap | (frame_numbers(lengths) == 0)

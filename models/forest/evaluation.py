@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from models.arrays import Doubles
 from models.errors import InvalidInput
-from models.forest.arrays import Doubles
 
 
 class Errors(NamedTuple):

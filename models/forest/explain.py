@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from models.arrays import Doubles, Floats
 from models.errors import InvalidInput
-from models.forest.arrays import Doubles, Floats
 from models.forest.descent import goes_right
 from models.forest.encoding import decode_outputs, encode_inputs
 from models.forest.model import Forest

@@ -8,15 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models.forest.arrays import Floats, Indices, Integers
+from models.arrays import Floats, Indices, Longs
 
 
 class Layout(NamedTuple):
-    sources: Integers  # [T] the frame that each place holds
+    sources: Longs  # [T] the frame that each place holds
     centres: Indices  # [N] the place of each frame
 
     @classmethod
-    def of(cls, lengths: Integers, margin: int) -> "Layout":
+    def of(cls, lengths: Longs, margin: int) -> "Layout":
         lengths = lengths[lengths > 0]
         padded = lengths + 2 * margin
         frames = frame_numbers(padded) - margin
@@ -30,10 +30,10 @@ class Layout(NamedTuple):
 
 class Batch(NamedTuple):
     frames: slice
-    lengths: Integers
+    lengths: Longs
 
 
-def batches(lengths: Integers, size: int) -> Iterator[Batch]:
+def batches(lengths: Longs, size: int) -> Iterator[Batch]:
     """Runs of whole sequences, of up to `size` frames or sequences. A longer sequence is alone."""
     ends = np.cumsum(lengths)
     first = 0
@@ -44,11 +44,11 @@ def batches(lengths: Integers, size: int) -> Iterator[Batch]:
         first = stop
 
 
-def starts(lengths: Integers) -> Integers:
+def starts(lengths: Longs) -> Longs:
     """Where each sequence begins."""
     return np.cumsum(lengths) - lengths
 
 
-def frame_numbers(lengths: Integers) -> Integers:
+def frame_numbers(lengths: Longs) -> Longs:
     """0, 1, 2... within each sequence."""
     return np.arange(lengths.sum()) - np.repeat(starts(lengths), lengths)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from models.arrays import Doubles, Floats, Indices, Longs
 from models.forest import descent
-from models.forest.arrays import Doubles, Floats, Indices, Integers
 from models.forest.canvas import Canvas
 from models.forest.encoding import decode_outputs, encode_inputs
 from models.forest.layout import Batch, Layout, batches
@@ -37,13 +37,13 @@ class Forest:
             list(pool.map(predict_batch, work) if min(threads, len(work)) > 1 else map(predict_batch, work))
         return predicted
 
-    def predict_encoded(self, inputs: Floats, lengths: Integers) -> Floats:
+    def predict_encoded(self, inputs: Floats, lengths: Longs) -> Floats:
         """[N, C] -> [N, D]: each frame is the mean of the output windows that hold it."""
         canvas, layout = self.lay_out(inputs, lengths)
         self.paint(canvas, layout.centres)
         return canvas.averages(layout.centres)
 
-    def lay_out(self, inputs: Floats, lengths: Integers) -> tuple[Canvas, Layout]:
+    def lay_out(self, inputs: Floats, lengths: Longs) -> tuple[Canvas, Layout]:
         layout = Layout.of(lengths, self.schema.windows.margin)
         return Canvas.over(layout.spread(inputs), len(self.schema.outputs)), layout
 

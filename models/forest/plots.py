@@ -9,8 +9,8 @@ import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 
+from models.arrays import Doubles, Longs
 from models.errors import InvalidInput
-from models.forest.arrays import Doubles, Integers
 from models.forest.explain import Explainer
 
 DEEPEST_DRAWING = 6
@@ -25,7 +25,7 @@ def save(figure: Figure, path: Path) -> None:
 
 
 @_PLAIN_TEXT
-def curves(title: str, frames: Integers, names: Sequence[str], predicted: Doubles, truth: Doubles) -> Figure:
+def curves(title: str, frames: Longs, names: Sequence[str], predicted: Doubles, truth: Doubles) -> Figure:
     """A panel for each of the columns [frames, names]."""
     figure = Figure(figsize=(9, 0.8 + 1.5 * len(names)), layout="constrained")
     panels = figure.subplots(len(names), sharex=True, squeeze=False)[:, 0]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.forest.arrays import Doubles, Flags, Integers
+from models.arrays import Doubles, Flags, Longs
 
 LARGEST_NUMBER = 1e30  # well within float32
 
@@ -23,7 +23,7 @@ class Labels:
         codes = {"": np.nan} | {name: code for code, name in enumerate(names)}
         return cls(names, np.array([codes[cell] for cell in cells], dtype=np.float64))
 
-    def __getitem__(self, frames: Flags | Integers | slice) -> "Labels":
+    def __getitem__(self, frames: Flags | Longs | slice) -> "Labels":
         return Labels(self.names, self.codes[frames])
 
     def cells(self) -> list[str]:
@@ -39,7 +39,7 @@ class Sequences:
     """Several sequences, end to end."""
 
     columns: dict[str, Column]  # each [N]
-    lengths: Integers
+    lengths: Longs
 
     def numbers(self, names: list[str]) -> Doubles:
         """[N, len(names)]"""
@@ -49,7 +49,7 @@ class Sequences:
         frames = np.repeat(chosen, self.lengths)
         return Sequences({name: column[frames] for name, column in self.columns.items()}, self.lengths[chosen])
 
-    def span(self, start: int, lengths: Integers) -> "Sequences":
+    def span(self, start: int, lengths: Longs) -> "Sequences":
         """Consecutive frames, as sequences of these lengths."""
         frames = slice(start, start + lengths.sum())
         return Sequences({name: column[frames] for name, column in self.columns.items()}, lengths)

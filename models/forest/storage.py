@@ -7,9 +7,9 @@ import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save_file
 
+from models.arrays import Bits, Floats
 from models.artifact import Artifact
 from models.errors import BadArtifact
-from models.forest.arrays import Bits, Floats
 from models.forest.schema import Schema
 from models.forest.trees import Trees
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from models.forest.arrays import Doubles, Floats
+from models.arrays import Doubles, Floats
 from models.forest.canvas import Canvas
 from models.forest.encoding import decode_outputs, encode_inputs
 from models.forest.notes import Note

@@ -7,27 +7,15 @@ import re
 from collections.abc import Iterator
 
 from models.errors import InvalidInput
-from models.forest.names import listing
-from models.forest.timed_labels import Interval
+from models.forest.timed_labels import Interval, choose_tier
 
 _TOKEN = re.compile(r'"((?:[^"]++|"")*+)"|![^\n]*+|(?<![^\s=])([-+]?[\d.][\d.eE+-]*+)(?!\S)')
-_PHONE_TIERS = ("phones", "phone", "phonemes", "phoneme")
 
 
 def parse_textgrid(text: str, name: str, tier: str | None = None) -> list[Interval]:
     """The intervals of `tier`; by default, of the phones' tier or the only one."""
     tiers = _interval_tiers(text, name)
-    names = [tier_name for tier_name, _ in tiers]
-    if tier is not None:
-        chosen = [intervals for found, intervals in tiers if found.casefold() == tier.casefold()]
-    elif len(tiers) == 1:
-        chosen = [tiers[0][1]]
-    else:  # with several speakers, Montreal Forced Aligner writes "NAME - phones"
-        chosen = [intervals for found, intervals in tiers if found.casefold().rpartition(" - ")[2] in _PHONE_TIERS]
-    if len(chosen) != 1:
-        wanted = "one tier of phones" if tier is None else f"one tier named {tier[:60]!r}"
-        raise InvalidInput(f"{name} does not have {wanted}; choose a tier among: {listing(names) or 'none'}")
-    return chosen[0]
+    return tiers[choose_tier([found for found, _ in tiers], tier, name)][1]
 
 
 def _interval_tiers(text: str, name: str) -> list[tuple[str, list[Interval]]]:

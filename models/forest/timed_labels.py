@@ -9,10 +9,12 @@ import numpy as np
 
 from models.errors import InvalidInput, LimitExceeded
 from models.forest.encoding import silence_among
+from models.forest.names import listing
 from models.forest.notes import Note
 from models.forest.schema import InputColumn, Schema
 from models.forest.sequences import Labels, Sequences
 
+PHONE_NAMES = ("phones", "phone", "phonemes", "phoneme")
 TOLERANCE_SECONDS = 1e-3  # times are rounded when they are written, so neighbours may overlap by a little
 
 
@@ -24,6 +26,18 @@ class Interval(NamedTuple):
 
 def takes_timed_labels(schema: Schema) -> bool:
     return len(schema.inputs) == 1 and schema.inputs[0].labels is not None
+
+
+def choose_tier(names: Sequence[str], wanted: str | None, where: str) -> int:
+    """By default, the only one or that of the phones. Montreal Forced Aligner may call it "SPEAKER - phones"."""
+    if wanted is not None:
+        fits = [name.casefold() == wanted.casefold() for name in names]
+    else:
+        fits = [len(names) == 1 or name.casefold().rpartition(" - ")[2] in PHONE_NAMES for name in names]
+    if sum(fits) != 1:
+        what = "one tier of phones" if wanted is None else f"one tier named {wanted[:60]!r}"
+        raise InvalidInput(f"{where} does not have {what}; choose a tier among: {listing(names) or 'none'}")
+    return fits.index(True)
 
 
 def to_frames(
@@ -77,11 +91,9 @@ def _sample(track: list[Interval], rate: float, column: InputColumn, notes: list
         first, stop = (math.ceil(round(time * rate, 6) - 0.5) for time in (start, end))
         cells += [unlabelled] * (first - len(cells))
         if stop <= len(cells) and label.strip():
-            notes.append(
-                Note(
-                    "short_label",
-                    f"some labels are shorter than a frame ({1000 / rate:g} ms) and fall between two: they are skipped",
-                )
+            message = (
+                f"some labels are shorter than a frame ({1000 / rate:g} ms) and fall between two: they are skipped"
             )
+            notes.append(Note("short_label", message))
         cells += [label.strip() or unlabelled] * (stop - len(cells))
     return cells

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models.forest.arrays import Bits, Flags, Floats, Indices
+from models.arrays import Bits, Flags, Floats, Indices
 
 
 class Trees(NamedTuple):

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models.phrase.compiled import Doubles, leaf, subroutine
+from models.arrays import Doubles
+from models.compiling import leaf, subroutine
 from models.phrase.options import Options
 
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from models.arrays import Doubles, Ints
 from models.errors import LimitExceeded
-from models.phrase.compiled import Doubles, Ints
 from models.phrase.derivations import Derivations, best_derivations
 from models.phrase.options import COPY, Options, collect_options
 from models.phrase.search import Limits, search

@@ -11,10 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models.phrase.compiled import Doubles, Ints, Records, kernel, leaf, subroutine
+from models.arrays import Doubles, Ints, Records
+from models.compiling import kernel, leaf, subroutine
 from models.phrase.features import (
     DISTORTION,
     LM,
+    ORIENTATIONS,
     PER_UNKNOWN_WORD,
     PHRASE_PENALTY,
     REORDERING,
@@ -25,7 +27,7 @@ from models.phrase.features import (
 from models.phrase.options import COPY, Options
 from models.phrase.search import NO_RIVAL, START, Lattice, orientation
 from models.phrase.sequences import EMPTY_HASH, Sequences, extend_hash, sequence_at
-from models.phrase.table import ORIENTATIONS, PhraseTable
+from models.phrase.table import PhraseTable
 
 Suffix = tuple[int, int, int]  # an arc, the suffix that follows it, and a hash of all their words
 _NOTHING = 0  # the empty suffix

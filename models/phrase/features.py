@@ -1,8 +1,10 @@
 """The features of a derivation, whose weighted sum is its score. Their signs and sizes are those of Moses."""
 
-from models.phrase.table import ORIENTATIONS
+# How a phrase lies in the source, seen from its neighbour in the translation.
+MONOTONE, SWAP, DISCONTINUOUS = range(3)
+ORIENTATIONS = 3
 
-# Where each stands in a vector of features or of weights.
+# Where each feature stands in a vector of features or of weights.
 LM, DISTORTION, WORD_PENALTY, PHRASE_PENALTY, UNKNOWN_PENALTY, REORDERING = range(6)
 TABLE = REORDERING + 2 * ORIENTATIONS
 

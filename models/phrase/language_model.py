@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models.phrase.compiled import Floats, Ints, Longs, kernel, leaf
+from models.arrays import Floats, Ints, Longs
+from models.compiling import kernel, leaf
 from models.phrase.sequences import find_sorted, offsets_of
 
 RESERVED_WORDS = ("<unk>", "<s>", "</s>")
@@ -91,12 +92,6 @@ def advance_over(model: LanguageModel, state: int, words: Ints) -> tuple[int, fl
         state, log_probability = advance(model, state, word)
         total += log_probability
     return state, total
-
-
-@kernel
-def score_sentence(model: LanguageModel, words: Ints) -> float:
-    state, log_probability = advance_over(model, BEGIN, words)
-    return log_probability + advance(model, state, END)[1]
 
 
 @kernel

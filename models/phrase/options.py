@@ -4,9 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models.phrase.compiled import Doubles, Floats, Ints, Longs, Records, kernel, leaf, subroutine
+from models.arrays import Doubles, Floats, Ints, Longs, Records
+from models.compiling import kernel, leaf, subroutine
 from models.phrase.features import (
     LM,
+    ORIENTATIONS,
     PER_UNKNOWN_WORD,
     PHRASE_PENALTY,
     REORDERING,
@@ -16,7 +18,7 @@ from models.phrase.features import (
 )
 from models.phrase.language_model import NO_CONTEXT, LanguageModel, advance_over
 from models.phrase.sequences import Sequences, sequence_at
-from models.phrase.table import ORIENTATIONS, PhraseTable, pairs_of
+from models.phrase.table import PhraseTable, pairs_of
 
 COPY = -1  # in place of a pair: the word has no translation, and passes through
 

@@ -13,13 +13,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models.phrase.compiled import Doubles, Longs, Records, kernel, leaf, subroutine
+from models.arrays import Doubles, Longs, Records
+from models.compiling import kernel, leaf, subroutine
 from models.phrase.coverage import Future, cover, estimate_future, future_score, span_bits
-from models.phrase.features import DISTORTION, LM
+from models.phrase.features import DISCONTINUOUS, DISTORTION, LM, MONOTONE, ORIENTATIONS, SWAP
 from models.phrase.language_model import BEGIN, END, LanguageModel, advance, advance_over
 from models.phrase.options import Options
 from models.phrase.sequences import EMPTY_HASH, extend_hash
-from models.phrase.table import DISCONTINUOUS, MONOTONE, ORIENTATIONS, SWAP
 
 START = 0  # the empty hypothesis
 NO_RIVAL = 0

@@ -1,12 +1,13 @@
 """Many sentences or phrases in one flat array of word ids."""
 
-from collections.abc import Iterable, Sequence
-from itertools import chain
+from array import array
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from models.phrase.compiled import Ints, Longs, kernel, leaf, subroutine
+from models.arrays import Ints, Longs
+from models.compiling import kernel, leaf, subroutine
 
 EMPTY_HASH = 0x243F6A8885A308D3
 
@@ -14,11 +15,6 @@ EMPTY_HASH = 0x243F6A8885A308D3
 class Sequences(NamedTuple):
     words: Ints
     offsets: Longs  # sequence n is words[offsets[n] : offsets[n + 1]]
-
-    @classmethod
-    def of(cls, sequences: Sequence[Iterable[int]]) -> "Sequences":
-        lists = [list(sequence) for sequence in sequences]
-        return cls(np.fromiter(chain.from_iterable(lists), np.int32), offsets_of([len(words) for words in lists]))
 
     @classmethod
     def gather(cls, words: Ints, starts: Ints | Longs, lengths: Ints | Longs) -> "Sequences":
@@ -35,6 +31,31 @@ class Sequences(NamedTuple):
 
     def spell(self, index: int, vocabulary: Sequence[str]) -> str:
         return " ".join([vocabulary[word] for word in sequence_at(self, index).tolist()])
+
+
+class SequenceBuilder:
+    """Numbers words as they come, and adds the new ones to `ids`."""
+
+    def __init__(self, ids: dict[str, int], split: Callable[[str], Iterable[str]] = lambda word: [word]) -> None:
+        self.ids, self._split = ids, split
+        self._chunks: dict[str, array[int]] = {}
+        self._words, self._offsets = array("i"), array("q", [0])
+
+    def add(self, chunks: Iterable[str]) -> None:
+        """One sequence. A chunk is what stands between spaces: it recurs, so it is split into words only once."""
+        for chunk in chunks:
+            self._words += self._chunks.get(chunk) or self._number(chunk)
+        self._offsets.append(len(self._words))
+
+    def take(self) -> Sequences:
+        """All that were added since the last call."""
+        sequences = Sequences(np.array(self._words, np.int32), np.array(self._offsets, np.int64))
+        del self._words[:], self._offsets[1:]
+        return sequences
+
+    def _number(self, chunk: str) -> "array[int]":
+        ids = [self.ids.setdefault(word, len(self.ids)) for word in self._split(chunk)]
+        return self._chunks.setdefault(chunk, array("i", ids))
 
 
 def offsets_of(lengths: Sequence[int] | Ints | Longs) -> Longs:

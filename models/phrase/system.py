@@ -2,47 +2,18 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel, Field, FiniteFloat, PositiveInt, model_validator
 
 from models.artifact import Artifact
 from models.errors import BadArtifact, Unsupported
-from models.phrase.compiled import Doubles
-from models.phrase.features import TABLE, feature_names
+from models.phrase.features import TABLE
 from models.phrase.language_model import LanguageModel
 from models.phrase.sequences import Sequences
+from models.phrase.settings import PhraseSettings
 from models.phrase.table import PhraseTable
-
-MAX_WINDOW = 60  # words; the part of a hypothesis's coverage that is still changing must fit one integer
-
-
-class PhraseSettings(BaseModel, frozen=True, extra="forbid"):
-    text: Literal["plain", "moses", "tokenised"] = "plain"  # through our tokeniser, through Moses', or as it comes
-    weights: dict[str, FiniteFloat]
-    distortion_limit: int = Field(6, ge=0, le=MAX_WINDOW)
-    max_phrase_length: int = Field(6, ge=1, le=MAX_WINDOW)
-    table_limit: PositiveInt = 20  # translations tried for each source phrase
-    beam_size: PositiveInt = 40  # hypotheses kept in each stack
-
-    @model_validator(mode="after")
-    def _weigh_every_feature(self) -> Self:
-        if set(self.weights) != set(self.feature_names):
-            raise ValueError(f"the weights must be those of {', '.join(self.feature_names)}")
-        return self
-
-    @property
-    def feature_names(self) -> list[str]:
-        return feature_names(len(self.weights) - TABLE)
-
-    @property
-    def weight_vector(self) -> Doubles:
-        return np.array([self.weights[name] for name in self.feature_names])
-
-    def with_weights(self, vector: Doubles) -> Self:
-        return self.model_copy(update={"weights": dict(zip(self.feature_names, vector.tolist(), strict=True))})
 
 
 @dataclass(frozen=True)

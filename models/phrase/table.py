@@ -2,11 +2,9 @@
 
 from typing import NamedTuple
 
-from models.phrase.compiled import Floats, Ints, Longs, kernel, leaf
+from models.arrays import Floats, Ints, Longs
+from models.compiling import kernel, leaf
 from models.phrase.sequences import Sequences, find_sorted, hash_words
-
-MONOTONE, SWAP, DISCONTINUOUS = range(3)
-ORIENTATIONS = 3
 
 
 class PhraseTable(NamedTuple):

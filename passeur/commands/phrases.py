@@ -1,21 +1,20 @@
-from pathlib import Path
-
 import click
 
-from passeur.phrase_options import find_model, model_argument
+from models.artifact import Artifact
+from passeur.phrase_options import model_argument
 
 
 @click.command()
 @model_argument
 @click.argument("words", nargs=-1, required=True)
-def command(model: str, folders: tuple[Path, ...], words: tuple[str, ...]) -> None:
+def command(artifact: Artifact, words: tuple[str, ...]) -> None:
     """Look a phrase up in a phrase-based model: its translations, best first, with the table's scores."""
     from tabulate import tabulate
 
     from models.phrase.loading import load
     from models.runtime import Runtime
 
-    found = load([find_model(model, folders)], Runtime()).look_up(" ".join(words))
+    found = load([artifact], Runtime()).look_up(" ".join(words))
     if not found:
         raise click.ClickException("the table has no translation of exactly this phrase")
     rows = [{"translation": text, **features} for text, features in found]

@@ -7,8 +7,8 @@ from itertools import islice
 import numpy as np
 import orjson
 
+from models.arrays import Doubles
 from models.artifact import Artifact
-from models.forest.arrays import Doubles
 from models.forest.layout import batches
 from models.forest.notes import Note
 from models.forest.schema import Schema

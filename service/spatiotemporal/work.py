@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING, NamedTuple
 
+from models.arrays import Doubles
 from models.forest import streaming
-from models.forest.arrays import Doubles
 from models.forest.notes import Note
 from models.forest.sequences import Sequences
 

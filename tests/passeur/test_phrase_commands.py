@@ -95,17 +95,21 @@ def test_tuning_mends_bad_weights(model, tmp_path):
     pairs = [(en.lower()[:-1] + " ?", fr.lower()) for en, fr in sentence_pairs(130, seed=3) if en.endswith("?")]
     dev = write_corpus(tmp_path / "dev.tsv", [(en.replace(" ?", " ￭?"), fr) for en, fr in pairs])
 
+    manifest, card = tmp_path / "bad/manifest.json", tmp_path / "bad/README.md"
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"licence": "CC0"}))
+    card.write_text("Ours")
+
     output = run("tune", "decoder", tmp_path / "bad", dev, "--out", tmp_path / "bad")
 
     assert float(output.splitlines()[0].split()[-1]) < 60
     assert Artifact.open(tmp_path / "bad").manifest.scores["dev_bleu"] > 90
+    assert (Artifact.open(tmp_path / "bad").manifest.licence, card.read_text()) == ("CC0", "Ours")
     assert "time is up" in run("tune", "decoder", model, dev, "--out", tmp_path / "hurried", "--minutes", 1e-9)
 
 
-@pytest.mark.parametrize(("pairs", "message"), [([("cat", "chat " * 20)], "no pair"), ([], "")])
-def test_a_corpus_with_nothing_to_learn_from_is_refused(pairs, message, tmp_path):
-    corpus = write_corpus(tmp_path / "corpus.tsv", pairs)
-    assert message in run("train", "phrase", corpus, *PAIR, "--out", tmp_path / "out", status=1)
+def test_a_corpus_with_nothing_to_learn_from_is_refused(tmp_path):
+    corpus = write_corpus(tmp_path / "corpus.tsv", [("cat", "chat " * 20)])
+    assert "no pair" in run("train", "phrase", corpus, *PAIR, "--out", tmp_path / "out", status=1)
     assert not (tmp_path / "out").exists()
 
 
@@ -116,6 +120,14 @@ def test_a_tiny_corpus_trains_untuned(tmp_path):
     assert "tuning needs 50" in run("tune", "decoder", tmp_path / "out", dev, "--out", tmp_path / "out", status=1)
     english, french = sentence_pairs(1)[0]
     assert translate(tmp_path / "out", [english])[0][0].text == french
+
+
+def test_the_language_model_never_sees_the_dev_set(tmp_path):
+    corpus = write_corpus(tmp_path / "corpus.tsv", sentence_pairs(40))
+    dev = write_corpus(tmp_path / "dev.tsv", [("A cat sees Oz.", "Un chat voit Oz.")])
+    (tmp_path / "more").write_text("Un chat voit  Oz.\nUn chat voit Ys.\n")
+    run("train", "phrase", corpus, *PAIR, "--dev", dev, "--monolingual", tmp_path / "more", "--out", tmp_path / "out")
+    assert {"Oz", "Ys"} & set((tmp_path / "out/target.words.txt").read_text().split()) == {"Ys"}
 
 
 def test_a_failed_import_names_the_line_and_writes_nothing(tmp_path):

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models.forest.arrays import Floats, Indices
-from models.forest.compiling import vectorised
+from models.arrays import Floats, Indices
+from models.compiling import vectorised
 from training.forest.histogram import Histogram, Node
+from training.vectors import add_scaled, dot
 
 POWER_ITERATIONS = 2
 
@@ -72,28 +73,18 @@ def order_labels(histogram: Histogram, bins: Indices, scratch: Scratch) -> None:
     strongest, most = bins[0], 0.0
     for bin_ in bins:
         projections[bin_] = 0
-        strength = _dot(histogram.residuals[bin_], histogram.residuals[bin_]) / histogram.masses[bin_]
+        strength = dot(histogram.residuals[bin_], histogram.residuals[bin_]) / histogram.masses[bin_]
         if strength > most:
             strongest, most = bin_, strength
     projections[strongest] = 1
     for _ in range(POWER_ITERATIONS):
         direction[:] = 0
         for bin_ in bins:
-            residuals, projection = histogram.residuals[bin_], projections[bin_]
-            for value in range(len(direction)):
-                direction[value] += projection * residuals[value]
-        length = np.sqrt(_dot(direction, direction)) + 1e-30
+            add_scaled(direction, histogram.residuals[bin_], projections[bin_])
+        length = np.sqrt(dot(direction, direction)) + 1e-30
         for bin_ in bins:
-            projections[bin_] = _dot(histogram.residuals[bin_], direction) / (length * histogram.masses[bin_])
+            projections[bin_] = dot(histogram.residuals[bin_], direction) / (length * histogram.masses[bin_])
     _sort_by(projections, bins)
-
-
-@vectorised
-def _dot(first: Floats, second: Floats) -> float:
-    total = np.float32(0)
-    for value in range(len(first)):
-        total += first[value] * second[value]
-    return float(total)
 
 
 @vectorised

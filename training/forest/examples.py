@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from models.forest.arrays import Bins, Doubles, Flags, Floats, Indices
+from models.arrays import Doubles, Flags, Floats, Indices
 from models.forest.schema import Schema
 
 GAP = 0  # the bin of a missing input
@@ -14,7 +15,7 @@ NUMBER_BINS = 255
 class Examples(NamedTuple):
     """Frames with margins, laid flat. A window is known by the place of its centre."""
 
-    bins: Bins  # [T * C] each input's bin: 1 + its label's index, or 1 + the edges below its number
+    bins: NDArray[np.uint16]  # [T * C] each input's bin: 1 + its label's index, or 1 + the edges below its number
     edges: Floats  # [C, NUMBER_BINS + 1] bin b holds the numbers above edge b - 1, up to edge b
     by_label: Flags  # [C]
     targets: Floats  # [T * D], 0 where missing

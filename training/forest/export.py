@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from models.arrays import Longs
 from models.artifact import CARD, Manifest, write_artifact
-from models.forest.arrays import Integers
 from models.forest.model import Forest
 from models.forest.storage import write_trees
 from models.forest.tables.frames import Frames
@@ -22,7 +22,7 @@ def export(forest: Forest, out: Path, manifest: Manifest, compact: bool = False,
             (folder / SHIFTS).write_text(shifts, encoding="utf-8")
 
 
-def shifts_csv(frames: Frames, shifts: Integers) -> str:
+def shifts_csv(frames: Frames, shifts: Longs) -> str:
     """A sequence that was cut at a gap has a line for each part, told apart by its first frame."""
     rows = frames.first_rows()
     lines = zip(frames.names[rows].cells(), frames.numbers[rows].tolist(), shifts.tolist(), strict=True)

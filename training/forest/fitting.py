@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from models.forest.arrays import Flags, Floats, Integers
+from models.arrays import Flags, Floats, Longs
 from models.forest.layout import Layout
 from models.forest.model import Forest
 from models.forest.schema import Schema
@@ -23,10 +23,10 @@ class Pairs:
     inputs: Floats  # [N, C]
     targets: Floats  # [N, D], NaN where missing
     weights: Floats  # [N, D], 0 where missing
-    lengths: Integers
+    lengths: Longs
 
     @classmethod
-    def of(cls, inputs: Floats, targets: Floats, lengths: Integers) -> "Pairs":
+    def of(cls, inputs: Floats, targets: Floats, lengths: Longs) -> "Pairs":
         return cls(inputs, targets, (~np.isnan(targets)).astype(np.float32), lengths)
 
     def select(self, chosen: Flags) -> "Pairs":

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models.forest.arrays import Floats, Indices
-from models.forest.compiling import vectorised
+from models.arrays import Floats, Indices
+from models.compiling import vectorised
 from training.forest.examples import Examples
 
 

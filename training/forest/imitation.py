@@ -6,7 +6,7 @@ the current policy over the training inputs, and teach the next trees the right 
 
 import numpy as np
 
-from models.forest.arrays import Floats
+from models.arrays import Floats
 from models.forest.model import Forest
 from models.forest.trees import join
 from training.forest.fitting import Fitter, Pairs

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from models.forest.arrays import Doubles, Floats, Integers
+from models.arrays import Doubles, Floats, Longs
 from models.forest.layout import starts
 
 MAX_CARRY = 0.99
 
 
-def persistence(residuals: Floats, lengths: Integers) -> Doubles:
+def persistence(residuals: Floats, lengths: Longs) -> Doubles:
     """[D] `carry`: the correlation between neighbouring residuals [N, D], where both are known."""
     previous = _previous(residuals, lengths)
     products: Doubles = np.nansum(residuals * previous, axis=0, dtype=np.float64)
@@ -16,13 +16,13 @@ def persistence(residuals: Floats, lengths: Integers) -> Doubles:
     return np.clip(products / (squares + 1e-30), 0, MAX_CARRY)
 
 
-def innovations(residuals: Floats, lengths: Integers, carry: Doubles) -> Doubles:
+def innovations(residuals: Floats, lengths: Longs, carry: Doubles) -> Doubles:
     """What is new in each residual. One that follows a gap is all new, and is scaled to the size of the others."""
     previous = _previous(residuals, lengths)
     return np.where(np.isnan(previous), residuals * np.sqrt(1 - carry**2), residuals - carry * previous)
 
 
-def interpolate(residuals: Floats, lengths: Integers, carry: Doubles) -> Floats:
+def interpolate(residuals: Floats, lengths: Longs, carry: Doubles) -> Floats:
     """The expected value of each missing residual, given the nearest known ones before and after it."""
     filled = residuals.copy()
     owners = np.repeat(np.arange(len(lengths)), lengths)
@@ -40,7 +40,7 @@ def interpolate(residuals: Floats, lengths: Integers, carry: Doubles) -> Floats:
     return filled
 
 
-def _previous(residuals: Floats, lengths: Integers) -> Floats:
+def _previous(residuals: Floats, lengths: Longs) -> Floats:
     previous = np.roll(residuals, 1, axis=0)
     previous[starts(lengths)] = np.nan
     return previous

@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from models.forest.arrays import Doubles, Flags, Floats, Integers
+from models.arrays import Doubles, Flags, Floats, Longs
 from models.forest.layout import frame_numbers, starts
 from training.forest.fitting import Fitter, Pairs
 from training.forest.residuals import innovations, persistence
@@ -20,7 +20,7 @@ EVIDENCE_PER_FRAME = 0.33  # smooth motion has fewer independent errors than fra
 Number = TypeVar("Number", np.float32, np.float64)
 
 
-def find_shifts(fitter: Fitter, pairs: Pairs) -> Integers:
+def find_shifts(fitter: Fitter, pairs: Pairs) -> Longs:
     shifts = np.zeros_like(pairs.lengths)
     for done in range(fitter.options.shift_rounds):
         predicted = _predict_unseen(fitter, realign(pairs, shifts))
@@ -32,7 +32,7 @@ def find_shifts(fitter: Fitter, pairs: Pairs) -> Integers:
     return shifts
 
 
-def best_shifts(pairs: Pairs, predicted: Floats, carry: Doubles, max_shift: int) -> Integers:
+def best_shifts(pairs: Pairs, predicted: Floats, carry: Doubles, max_shift: int) -> Longs:
     """Each sequence's most probable shift, with the frequency of each size of shift learned from all of them.
 
     That prior lets a sequence move on little evidence where most are misaligned, and only on much where few are.
@@ -48,11 +48,11 @@ def best_shifts(pairs: Pairs, predicted: Floats, carry: Doubles, max_shift: int)
     return np.asarray(posterior.argmax(axis=0) - max_shift, dtype=np.int64)
 
 
-def realign(pairs: Pairs, shifts: Integers) -> Pairs:
+def realign(pairs: Pairs, shifts: Longs) -> Pairs:
     return Pairs.of(pairs.inputs, undo_shifts(pairs.targets, pairs.lengths, shifts), pairs.lengths)
 
 
-def undo_shifts(values: NDArray[Number], lengths: Integers, shifts: Integers) -> NDArray[Number]:
+def undo_shifts(values: NDArray[Number], lengths: Longs, shifts: Longs) -> NDArray[Number]:
     """[N, D], with NaN in the frames that a shift leaves empty."""
     frames, is_inside = shifted_frames(lengths, shifts)
     moved = values[frames]
@@ -60,7 +60,7 @@ def undo_shifts(values: NDArray[Number], lengths: Integers, shifts: Integers) ->
     return moved
 
 
-def shifted_frames(lengths: Integers, shifts: Integers) -> tuple[Integers, Flags]:
+def shifted_frames(lengths: Longs, shifts: Longs) -> tuple[Longs, Flags]:
     """Frame t + shift for each frame t, or the nearest in its sequence; and whether it was there."""
     wanted = frame_numbers(lengths) + np.repeat(shifts, lengths)
     nearest = np.clip(wanted, 0, np.repeat(lengths - 1, lengths))
@@ -78,7 +78,7 @@ def _predict_unseen(fitter: Fitter, pairs: Pairs) -> Floats:
     return predicted
 
 
-def _log_likelihood(targets: Floats, predicted: Floats, lengths: Integers, shift: int, carry: Doubles) -> Doubles:
+def _log_likelihood(targets: Floats, predicted: Floats, lengths: Longs, shift: int, carry: Doubles) -> Doubles:
     """By sequence, for Gaussian errors of unknown size.
 
     It is the prediction that moves, so that every shift is judged on the same recorded values. Columns are

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models.forest.arrays import Flags, Floats, Indices, Integers
-from models.forest.compiling import inlined
+from models.arrays import Flags, Floats, Indices, Longs
+from models.compiling import leaf
 from training.forest.cuts import Scratch, best_cut, order_labels
 from training.forest.examples import GAP, Examples
 from training.forest.histogram import Histogram, Node, clear, fill
@@ -16,7 +16,7 @@ MIN_GAIN = 1e-12  # by window; targets have variance 1, so less than this is rou
 class Search(NamedTuple):
     """The rules of the search for a split, and room for it."""
 
-    features: Integers
+    features: Longs
     features_per_split: int
     min_leaf: int
     histogram: Histogram
@@ -32,7 +32,7 @@ class Split(NamedTuple):
     threshold: float
 
 
-@inlined
+@leaf
 def best_split(examples: Examples, node: Node, search: Search) -> Split:
     """Try features in random order: the set number, and more while none of them splits. Fills `right_bins`."""
     best, features = Split(0.0, 0, 0.0), search.features
@@ -56,7 +56,7 @@ def best_split(examples: Examples, node: Node, search: Search) -> Split:
     return best
 
 
-@inlined
+@leaf
 def _improve(best: Split, examples: Examples, node: Node, feature: int, bins: Indices, search: Search) -> Split:
     gain, count = best_cut(search.histogram, bins, node, search.min_leaf, search.scratch)
     if gain <= max(best.gain, MIN_GAIN * node.mass):
@@ -72,7 +72,7 @@ def _improve(best: Split, examples: Examples, node: Node, feature: int, bins: In
     return Split(gain, feature, threshold)
 
 
-@inlined
+@leaf
 def _threshold(examples: Examples, column: int, last_left: int, first_right: int) -> float:
     """In the middle of the empty bins between the two sides. Infinite if one side has only the gaps."""
     if last_left == GAP:

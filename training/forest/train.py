@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from models.arrays import Doubles, Floats, Longs
 from models.errors import InvalidInput
-from models.forest.arrays import Doubles, Floats, Integers
 from models.forest.encoding import decode_outputs, encode_inputs, encode_outputs
 from models.forest.model import Forest
 from models.forest.schema import Schema
@@ -21,7 +21,7 @@ from training.forest.shifts import find_shifts, realign, undo_shifts
 @dataclass(frozen=True)
 class Trained:
     forest: Forest
-    shifts: Integers  # by sequence
+    shifts: Longs  # by sequence
     targets: Floats  # [N, D] as the last trees saw them
 
     def repaired_outputs(self, sequences: Sequences) -> Doubles:

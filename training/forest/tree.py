@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models.forest.arrays import Flags, Floats, Indices, Integers
-from models.forest.compiling import inlined, kernel
+from models.arrays import Flags, Floats, Indices, Longs
+from models.compiling import kernel, leaf
 from models.forest.schema import Schema
 from models.forest.trees import Trees
 from training.forest.cuts import Scratch
@@ -33,10 +33,10 @@ class Growth(NamedTuple):
     size: Indices
     gain: Floats
     means: Floats  # [nodes, M]
-    parent: Integers
-    depth: Integers
-    start: Integers  # of its windows in the sample
-    stack: Integers  # the nodes that are yet to be split
+    parent: Longs
+    depth: Longs
+    start: Longs  # of its windows in the sample
+    stack: Longs  # the nodes that are yet to be split
 
 
 def grow_tree(schema: Schema, examples: Examples, options: ForestOptions, seed: int) -> Trees:
@@ -61,24 +61,32 @@ def _grow(examples: Examples, sample: Sample, search: Search, tree: Growth, max_
     nodes, waiting = 1, 1
     while waiting:
         waiting -= 1
-        index = tree.stack[waiting]
-        centres, mean = sample.centres[tree.start[index] :][: tree.size[index]], tree.means[index]
-        mass = summarise(examples, centres, sample.draws, tree.means[tree.parent[index]], mean, search.node_weights)
-        if len(centres) < 2 * search.min_leaf or tree.depth[index] == max_depth:
-            continue
-        split = best_split(examples, Node(centres, sample.draws, mass, mean, search.node_weights), search)
-        if split.gain == 0:
-            continue
-        tree.gain[index], tree.feature[index], tree.threshold[index] = split
-        for bin_ in range(tree.right_bins.shape[1]):
-            tree.right_bins[index, bin_] = search.right_bins[bin_]
-        _add_children(tree, index, nodes, _partition(examples, centres, split.feature, search.right_bins, sample.spare))
-        tree.stack[waiting], tree.stack[waiting + 1] = nodes + 1, nodes
-        nodes, waiting = nodes + 2, waiting + 2
+        if _visit(examples, sample, search, tree, tree.stack[waiting], nodes, max_depth):
+            tree.stack[waiting], tree.stack[waiting + 1] = nodes + 1, nodes
+            nodes, waiting = nodes + 2, waiting + 2
     return nodes
 
 
-@inlined
+@leaf
+def _visit(
+    examples: Examples, sample: Sample, search: Search, tree: Growth, index: int, left: int, max_depth: int
+) -> bool:
+    """Give a node its mean and, if it can be split, its question and the children `left` and `left + 1`."""
+    centres, mean = sample.centres[tree.start[index] :][: tree.size[index]], tree.means[index]
+    mass = summarise(examples, centres, sample.draws, tree.means[tree.parent[index]], mean, search.node_weights)
+    if len(centres) < 2 * search.min_leaf or tree.depth[index] == max_depth:
+        return False
+    split = best_split(examples, Node(centres, sample.draws, mass, mean, search.node_weights), search)
+    if split.gain == 0:
+        return False
+    tree.gain[index], tree.feature[index], tree.threshold[index] = split
+    for bin_ in range(tree.right_bins.shape[1]):
+        tree.right_bins[index, bin_] = search.right_bins[bin_]
+    _add_children(tree, index, left, _partition(examples, centres, split.feature, search.right_bins, sample.spare))
+    return True
+
+
+@leaf
 def _add_children(tree: Growth, parent: int, left: int, on_left: int) -> None:
     right = left + 1
     tree.left[parent] = left
@@ -88,7 +96,7 @@ def _add_children(tree: Growth, parent: int, left: int, on_left: int) -> None:
     tree.start[right], tree.size[right] = tree.start[parent] + on_left, tree.size[parent] - on_left
 
 
-@inlined
+@leaf
 def _partition(examples: Examples, centres: Indices, feature: int, right_bins: Flags, spare: Indices) -> int:
     """Put the windows that go left first, and count them. Each side stays in order, so memory is read forwards."""
     on_left, on_right = 0, 0

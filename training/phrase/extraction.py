@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models.phrase.compiled import Floats, Ints, Longs, Records, kernel, leaf
+from models.arrays import Floats, Ints, Longs, Records
+from models.compiling import kernel, leaf
+from models.phrase.features import DISCONTINUOUS, MONOTONE, SWAP
 from models.phrase.sequences import EMPTY_HASH, Sequences, extend_hash, hash_words
-from models.phrase.table import DISCONTINUOUS, MONOTONE, SWAP
 from training.phrase.alignment.posteriors import MAX_WORDS
 from training.phrase.numbering import Text
 

@@ -30,3 +30,9 @@ def without_dev(pairs: Iterable[Pair], dev: Sequence[Pair], dropped: Counter[str
         dropped["in the dev set"] += len(overlap)
     else:
         yield from overlap
+
+
+def without_references(monolingual: Iterable[str], dev: Sequence[Pair]) -> Iterator[str]:
+    """A language model that knew the dev set's translations would be given far too much weight."""
+    references = {tuple(reference.split()) for _, reference in dev}
+    return (sentence for sentence in monolingual if tuple(sentence.split()) not in references)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from models.phrase.compiled import Doubles, Ints, Longs
+from models.arrays import Doubles, Ints, Longs
 from models.phrase.language_model import BEGIN, END, LanguageModel, Ngrams
 from training.phrase.numbering import Text
 

@@ -1,13 +1,12 @@
 """One side of a corpus, tokenised, truecased and turned into word ids."""
 
-from array import array
 from typing import NamedTuple
 
 import numpy as np
 
-from models.phrase.compiled import Longs
+from models.arrays import Longs
 from models.phrase.language_model import RESERVED_WORDS
-from models.phrase.sequences import Sequences
+from models.phrase.sequences import SequenceBuilder, Sequences
 from models.phrase.tokens import Tokeniser, is_wordlike, uncapitalised
 
 
@@ -22,33 +21,25 @@ class Text(NamedTuple):
 
 class TextBuilder:
     def __init__(self, language: str) -> None:
-        self._tokeniser = Tokeniser(language)
-        self._ids = {word: index for index, word in enumerate(RESERVED_WORDS)}
-        self._chunks: dict[str, array[int]] = {}  # what stands between spaces recurs, so it is tokenised once
-        self._words = array("i")
-        self._offsets = array("q", [0])
+        tokeniser, reserved = Tokeniser(language), {word: index for index, word in enumerate(RESERVED_WORDS)}
+        self._builder = SequenceBuilder(reserved, lambda chunk: [token.form for token in tokeniser.split_chunk(chunk)])
 
     def add(self, sentence: str) -> None:
-        for chunk in sentence.split():
-            self._words += self._chunks.get(chunk) or self._number(chunk)
-        self._offsets.append(len(self._words))
-
-    def _number(self, chunk: str) -> "array[int]":
-        ids = (self._ids.setdefault(token.form, len(self._ids)) for token in self._tokeniser.split_chunk(chunk))
-        return self._chunks.setdefault(chunk, array("i", ids))
+        self._builder.add(sentence.split())
 
     def build(self) -> Text:
         """Number the words by how often they occur inside a sentence, where a capital means something.
 
         Of two spellings, the usual one then has the lower id, and each sentence's first word is given that one.
         """
-        forms, words, offsets = list(self._ids), np.array(self._words, np.int32), np.array(self._offsets, np.int64)
+        ids, (words, offsets) = self._builder.ids, self._builder.take()
+        forms = list(ids)
         firsts = _first_words(Text(Sequences(words, offsets), forms))
         counts = np.bincount(words, minlength=len(forms)) - np.bincount(words[firsts], minlength=len(forms))
         counts[: len(RESERVED_WORDS)] = len(words) + 1
         order = np.argsort(-counts, kind="stable")
         ranks = np.argsort(order).astype(np.int32)
-        usual = np.minimum(ranks, ranks[[self._ids.get(uncapitalised(form), old) for old, form in enumerate(forms)]])
+        usual = np.minimum(ranks, ranks[[ids.get(uncapitalised(form), old) for old, form in enumerate(forms)]])
         numbered = ranks[words]
         numbered[firsts] = usual[words[firsts]]
         return Text(Sequences(numbered, offsets), [forms[old] for old in order])

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from tqdm import tqdm
 
-from models.phrase.compiled import Floats, Longs, Records
+from models.arrays import Floats, Longs, Records
+from models.phrase.features import ORIENTATIONS
 from models.phrase.sequences import Sequences
-from models.phrase.table import ORIENTATIONS
 from training.phrase.extraction import SHARDS, AlignedText, extract
 from training.phrase.table_builder import Pairs
 

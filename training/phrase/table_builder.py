@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models.phrase.compiled import Doubles, Floats, Ints
+from models.arrays import Doubles, Floats, Ints
 from models.phrase.language_model import LanguageModel
 from models.phrase.options import estimate_pairs
 from models.phrase.sequences import Sequences, hash_each, offsets_of

@@ -2,17 +2,17 @@
 
 from collections.abc import Callable, Iterable
 
-from pydantic import BaseModel, Field, PositiveInt
-
 from models.errors import InvalidInput
 from models.phrase.features import feature_names
-from models.phrase.system import PhraseSettings, PhraseSystem
+from models.phrase.settings import PhraseSettings
+from models.phrase.system import PhraseSystem
 from models.translator import Direction
 from training.phrase import kneser_ney
-from training.phrase.alignment.aligner import AlignmentSettings, align, alignable
+from training.phrase.alignment.aligner import align, alignable
 from training.phrase.alignment.posteriors import MAX_WORDS
 from training.phrase.extraction import AlignedText
 from training.phrase.numbering import Text, TextBuilder
+from training.phrase.options import PhraseOptions
 from training.phrase.scoring import score_pairs
 from training.phrase.table_builder import Pairs, build_table
 
@@ -20,39 +20,29 @@ from training.phrase.table_builder import Pairs, build_table
 _INITIAL_WEIGHTS = [0.5, 0.25, -1.0, 0.15, 1.0, *[0.25] * 3, *[0.1] * 3, 0.35, 0.15, 0.3, 0.15, 0.2]
 
 
-class TrainingSettings(BaseModel, frozen=True, extra="forbid"):
-    alignment: AlignmentSettings = AlignmentSettings()
-    max_phrase_length: int = Field(6, ge=1, le=10)
-    max_singleton_length: PositiveInt = 2  # longer source phrases keep only the pairs that were seen twice
-    table_limit: PositiveInt = 20
-    distortion_limit: int = 6
-    lm_order: PositiveInt = 5
-    lm_prune_from_order: PositiveInt = 4
-
-
 def train(
     pairs: Iterable[tuple[str, str]],
     monolingual: Iterable[str],
     direction: Direction,
-    settings: TrainingSettings,
+    options: PhraseOptions,
     report: Callable[[str], None],
 ) -> PhraseSystem:
     """A system with untuned weights. `monolingual` is more text in the target language, for the language model."""
-    decoding = PhraseSettings(
+    settings = PhraseSettings(
         weights=dict(zip(feature_names(5), _INITIAL_WEIGHTS, strict=True)),
-        distortion_limit=settings.distortion_limit,
-        max_phrase_length=settings.max_phrase_length,
-        table_limit=settings.table_limit,
+        distortion_limit=options.distortion_limit,
+        max_phrase_length=options.max_phrase_length,
+        table_limit=options.table_limit,
     )
     source, all_target = _read(pairs, monolingual, direction)
     target = all_target.head(len(source.sentences.lengths))
     report(f"Read {len(source.sentences.lengths):,} pairs, with {len(source.sentences.words):,} source words")
-    scored = _learn_phrases(source, target, settings, report)
-    lm = kneser_ney.estimate(all_target, settings.lm_order, settings.lm_prune_from_order)
+    scored = _learn_phrases(source, target, options, report)
+    lm = kneser_ney.estimate(all_target, options.lm_order, options.lm_prune_from_order)
     report(f"Estimated {len(lm.words):,} n-grams from {len(all_target.sentences.words):,} words")
-    table = build_table(scored, lm, decoding.weight_vector, settings.table_limit)
+    table = build_table(scored, lm, settings.weight_vector, options.table_limit)
     report(f"Kept {len(table.scores):,} translations of {len(table.hashes):,} phrases")
-    return PhraseSystem(decoding, source.vocabulary, target.vocabulary, table, lm)
+    return PhraseSystem(settings, source.vocabulary, target.vocabulary, table, lm)
 
 
 def _read(pairs: Iterable[tuple[str, str]], monolingual: Iterable[str], direction: Direction) -> tuple[Text, Text]:
@@ -65,11 +55,11 @@ def _read(pairs: Iterable[tuple[str, str]], monolingual: Iterable[str], directio
     return source.build(), target.build()
 
 
-def _learn_phrases(source: Text, target: Text, settings: TrainingSettings, report: Callable[[str], None]) -> Pairs:
+def _learn_phrases(source: Text, target: Text, options: PhraseOptions, report: Callable[[str], None]) -> Pairs:
     sentences = alignable(source.sentences, target.sentences)
     if not len(sentences):
         raise InvalidInput(f"the corpus has no pair of sentences of like length, with 1 to {MAX_WORDS} words each")
-    links = align(source, target, settings.alignment)
+    links = align(source, target)
     if not len(links.source):
         raise InvalidInput(f"no words could be aligned in {len(sentences):,} pairs: the corpus is too small")
     left_out = len(source.sentences.lengths) - len(sentences)
@@ -78,8 +68,8 @@ def _learn_phrases(source: Text, target: Text, settings: TrainingSettings, repor
         AlignedText.of(source, links.source, target, links.target),
         AlignedText.of(target, links.target, source, links.source),
         sentences,
-        settings.max_phrase_length,
-        settings.max_singleton_length,
+        options.max_phrase_length,
+        options.max_singleton_length,
     )
     report(f"Scored {len(pairs.scores):,} phrase pairs")
     return pairs

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from models.arrays import Doubles, Ints
 from models.errors import InvalidInput
-from models.phrase.compiled import Doubles, Ints
 from models.phrase.decoder import Decoder
 from models.phrase.features import UNKNOWN_PENALTY
 from models.phrase.system import PhraseSystem

@@ -8,7 +8,8 @@ from collections.abc import Collection
 
 import numpy as np
 
-from models.phrase.compiled import Doubles, Longs, kernel, leaf
+from models.arrays import Doubles, Longs
+from models.compiling import kernel, leaf
 from training.tuning.pool import Pool, bleu_of_each
 
 _MAX_ROUNDS = 8

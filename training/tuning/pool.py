@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models.phrase.compiled import Doubles, Ints, Longs, kernel
+from models.arrays import Doubles, Ints, Longs
+from models.compiling import kernel
 from models.phrase.sequences import offsets_of
 from training.tuning.statistics import bleu
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from models.arrays import Doubles
 from models.errors import InvalidInput
 from models.nbest import NBestEntry
-from models.phrase.compiled import Doubles
 from training.tuning.mert import optimise
 from training.tuning.pool import Pool
 from training.tuning.statistics import BleuCounter

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from sacrebleu.metrics.bleu import BLEU
 
-from models.phrase.compiled import Ints, Longs, kernel, leaf
-from models.phrase.sequences import EMPTY_HASH, Sequences, extend_hash, find_sorted, sequence_at
+from models.arrays import Ints, Longs
+from models.compiling import kernel, leaf
+from models.phrase.sequences import EMPTY_HASH, SequenceBuilder, Sequences, extend_hash, find_sorted, sequence_at
 
 ORDER = 4
 LENGTH, REFERENCE_LENGTH, MATCHES, TOTALS, WIDTH = 0, 1, 2, 2 + ORDER, 2 + 2 * ORDER  # the columns, which all add up
@@ -15,9 +16,8 @@ _UNSPACED_LANGUAGES = ("zh", "ja", "th")
 
 class BleuCounter:
     def __init__(self, language: str) -> None:
-        self._tokenise = BLEU(tokenize="char" if language.startswith(_UNSPACED_LANGUAGES) else "13a").tokenizer
-        self._ids: dict[str, int] = {}
-        self._chunks: dict[str, list[int]] = {}  # the tokeniser never looks across a space, and candidates share words
+        tokenise = BLEU(tokenize="char" if language.startswith(_UNSPACED_LANGUAGES) else "13a").tokenizer
+        self._builder = SequenceBuilder({}, lambda chunk: tokenise(chunk).split())  # it never looks across a space
 
     def count(self, texts: Sequence[str], references: Sequence[str]) -> Ints:
         """[texts, WIDTH] for translations of one sentence."""
@@ -32,17 +32,9 @@ class BleuCounter:
         return statistics
 
     def _number(self, texts: Sequence[str]) -> Sequences:
-        words: list[int] = []
-        ends = [0]
         for text in texts:
-            for chunk in text.split():
-                words += self._chunks.get(chunk) or self._number_chunk(chunk)
-            ends.append(len(words))
-        return Sequences(np.array(words, np.int32), np.array(ends, np.int64))
-
-    def _number_chunk(self, chunk: str) -> list[int]:
-        ids = [self._ids.setdefault(token, len(self._ids)) for token in self._tokenise(chunk).split()]
-        return self._chunks.setdefault(chunk, ids)
+            self._builder.add(text.split())
+        return self._builder.take()
 
 
 @leaf

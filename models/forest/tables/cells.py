@@ -54,9 +54,9 @@ def read_table(path: Path, expected: Sequence[str], sheet: str | None = None) ->
         rows = list(_filled(_split(lines, separator, name)))
     if not rows:
         raise InvalidInput(f"{name} is empty")
-    (matches, _), start = _find_header(rows, patterns)
-    if not matches and _is_label_track(rows[0][1]):
+    if _is_label_track(rows[0][1]):
         return _tabulate(name, separator, ["start", "end", "label"], rows)
+    _, start = _find_header(rows, patterns)
     header = rows[start][1]
     return _tabulate(name, separator, header, [row for row in rows[start + 1 :] if row[1] != header])
 

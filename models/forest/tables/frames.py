@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from models.arrays import Doubles, Longs
 from models.errors import InvalidInput
-from models.forest.arrays import Doubles, Integers
 from models.forest.layout import frame_numbers, starts
 from models.forest.names import listing
 from models.forest.notes import Note
@@ -36,8 +36,8 @@ class Frames:
 
     sequences: Sequences
     names: Labels  # [rows] the sequence of each
-    numbers: Integers  # [rows] its frame number
-    places: Integers  # [rows] its frame in `sequences`
+    numbers: Longs  # [rows] its frame number
+    places: Longs  # [rows] its frame in `sequences`
 
     @classmethod
     def numbered(cls, sequences: Sequences, names: list[str]) -> "Frames":
@@ -45,12 +45,12 @@ class Frames:
         owners = Labels(names, np.repeat(np.arange(len(names), dtype=np.float64), sequences.lengths))
         return cls(sequences, owners, frame_numbers(sequences.lengths), np.arange(sequences.lengths.sum()))
 
-    def first_rows(self) -> Integers:
+    def first_rows(self) -> Longs:
         """The row that begins each sequence."""
         order = np.argsort(self.places)
         return order[np.searchsorted(self.places[order], starts(self.sequences.lengths))]
 
-    def rows_of(self, name: str | None) -> tuple[str, Integers]:
+    def rows_of(self, name: str | None) -> tuple[str, Longs]:
         """A sequence's name and its rows in order of frame; by default, the file's first sequence."""
         if not len(self.numbers):
             raise InvalidInput("the file has no frames")
@@ -127,7 +127,7 @@ def _key_column(table: Table, name: str, default: str) -> int | None:
     return table.find(name) if name == default else table.require([name])[0]
 
 
-def _read_frame_numbers(table: Table, names: Labels, dialect: Dialect, mark: str, notes: list[Note]) -> Integers:
+def _read_frame_numbers(table: Table, names: Labels, dialect: Dialect, mark: str, notes: list[Note]) -> Longs:
     column = _key_column(table, dialect.frame_column, Dialect.frame_column)
     if column is None:
         notes.append(Note("absent_column", f"{table.name} has no 'frame' column, so its rows are taken in order"))
@@ -141,7 +141,7 @@ def _read_frame_numbers(table: Table, names: Labels, dialect: Dialect, mark: str
     return values.astype(np.int64)
 
 
-def _in_frames(table: Table, steps: Integers, order: Integers, notes: list[Note]) -> Integers:
+def _in_frames(table: Table, steps: Longs, order: Longs, notes: list[Note]) -> Longs:
     """Steps between frame numbers, counted in frames."""
     if (unit := int(np.gcd.reduce(steps))) > 1:
         notes.append(
@@ -165,7 +165,7 @@ def _in_frames(table: Table, steps: Integers, order: Integers, notes: list[Note]
     return steps
 
 
-def _spread(column: Column, places: Integers) -> Column:
+def _spread(column: Column, places: Longs) -> Column:
     values: Doubles = np.full(places.max() + 1, np.nan)
     values[places] = column.codes if isinstance(column, Labels) else column
     return Labels(column.names, values) if isinstance(column, Labels) else values

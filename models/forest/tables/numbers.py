@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from models.forest.arrays import Doubles
+from models.arrays import Doubles
 from models.forest.sequences import LARGEST_NUMBER
 from models.forest.tables.cells import Table
 

@@ -1,11 +1,10 @@
 """Files for training and for prediction."""
 
-from collections import Counter, defaultdict
+import re
+from collections import Counter
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
-
-import numpy as np
 
 from models.errors import InvalidInput
 from models.forest.names import fold_name, listing
@@ -13,14 +12,16 @@ from models.forest.notes import Note
 from models.forest.schema import Schema
 from models.forest.sequences import Column, Labels
 from models.forest.tables.cells import Table, read_table
-from models.forest.tables.frames import Dialect, Frames, arrange, read_sequence_names
+from models.forest.tables.frames import Dialect, Frames, arrange
 from models.forest.tables.numbers import find_decimal_mark, read_numbers, share_of_numbers
+from models.forest.tables.tracks import HEADINGS, holds_timed_labels, read_tracks
 from models.forest.tables.writing import unguard
 from models.forest.textgrid import parse_textgrid
-from models.forest.timed_labels import Interval, takes_timed_labels, to_frames
+from models.forest.timed_labels import to_frames
 from models.textfiles import read_lines
 
 MAX_TIMED_FRAMES = 10_000_000  # times in other units than seconds would fill the memory
+_CLOCK = re.compile(r"(time|timestamp|seconds|index|unnamed:_0)(_?[(\[]?m?s(ec)?[)\]]?)?")  # as in `Time (s)`
 
 
 def read_training(
@@ -73,13 +74,15 @@ def read_inputs(
     if path.suffix.lower() == ".textgrid":
         tracks = {path.stem: parse_textgrid("\n".join(read_lines(path)), str(path), tier)}
     else:
-        expected = [dialect.sequence_column, dialect.frame_column, *schema.input_names, "start", "end", "label"]
-        table = read_table(path, expected, dialect.sheet)
-        has_times = table.find("start") is not None and table.find("end") is not None
-        is_timed = has_times and table.find(dialect.frame_column) is None
-        if not is_timed or (table.find("label") is None and not takes_timed_labels(schema)):
+        expected = {dialect.sequence_column, dialect.frame_column, *schema.input_names, *HEADINGS}
+        table = read_table(path, list(expected), dialect.sheet)
+        if not holds_timed_labels(table, schema, dialect):
+            if tier is not None or frame_rate not in (None, schema.frame_rate):
+                raise InvalidInput(
+                    f"--tier and --frame-rate are for timed labels; the frames of {table.name} are never resampled"
+                )
             return _read_frames(table, schema.input_names, schema.label_names, dialect, notes)
-        tracks = _read_tracks(table, schema, dialect, path.stem)
+        tracks = read_tracks(table, schema, dialect, tier, path.stem)
     return Frames.numbered(to_frames(schema, list(tracks.values()), frame_rate, MAX_TIMED_FRAMES, notes), list(tracks))
 
 
@@ -95,22 +98,6 @@ def _read_frames(table: Table, names: list[str], labelled: list[str], dialect: D
     return arrange(table, columns, dialect, mark, notes)
 
 
-def _read_tracks(table: Table, schema: Schema, dialect: Dialect, default_name: str) -> dict[str, list[Interval]]:
-    own_name = schema.inputs[0].name
-    *times, label = table.require(["start", "end", "label" if table.find(own_name) is None else own_name])
-    mark = dialect.decimal or find_decimal_mark(table, times)
-    starts, ends = (read_numbers(table, column, mark) for column in times)
-    if (is_untimed := np.isnan(starts + ends)).any():
-        raise table.error(int(is_untimed.argmax()), "a label needs both a start and an end")
-    names = read_sequence_names(table, dialect, []).cells()
-    if table.find(dialect.sequence_column) is None:
-        names = [default_name] * len(names)
-    tracks = defaultdict(list)
-    for name, start, end, text in zip(names, starts.tolist(), ends.tolist(), table.cells(label), strict=True):
-        tracks[name].append(Interval(start, end, text))
-    return tracks
-
-
 def _choose(table: Table, patterns: Sequence[str], among: list[int]) -> list[int]:
     chosen = []
     for pattern in patterns:
@@ -121,6 +108,10 @@ def _choose(table: Table, patterns: Sequence[str], among: list[int]) -> list[int
 
 
 def _numeric(table: Table, columns: list[int], notes: list[Note]) -> list[int]:
+    """The default outputs. A clock cannot be predicted, and its large errors would decide every split."""
+    if clocks := [table.header[column] for column in columns if _CLOCK.fullmatch(fold_name(table.header[column]))]:
+        notes.append(Note("unused_column", f"{listing(clocks)} is not an output, unless --outputs names it"))
+        columns = [column for column in columns if table.header[column] not in clocks]
     numeric = [column for column in columns if share_of_numbers(table, column)]
     if skipped := [table.header[column] for column in columns if column not in numeric]:
         notes.append(Note("unused_column", f"columns without numbers are not outputs: {listing(skipped)}"))

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import orjson
 
-from models.forest.arrays import Doubles
+from models.arrays import Doubles
 
 _FORMULA = re.compile(r"(?![-+]\d+(?:\.\d+)?$)'*[-+=@\t\r].", re.DOTALL)
 _ROWS_AT_ONCE = 4096

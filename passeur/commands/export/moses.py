@@ -2,8 +2,9 @@ from pathlib import Path
 
 import click
 
+from models.artifact import Artifact
 from models.textfiles import read_lines
-from passeur.phrase_options import find_model, model_argument
+from passeur.phrase_options import model_argument
 
 
 @click.command()
@@ -14,13 +15,12 @@ from passeur.phrase_options import find_model, model_argument
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="Text to translate with Moses. It is written to input.txt, tokenised and cased as the tables are.",
 )
-def command(model: str, folders: tuple[Path, ...], out: Path, text: Path | None) -> None:
+def command(artifact: Artifact, out: Path, text: Path | None) -> None:
     """Write a phrase-based model as moses.ini, a phrase table, a reordering table and an ARPA file."""
     from models.phrase.decoder import Decoder
     from models.phrase.system import PhraseSystem
     from training.phrase.moses.exporting import export_moses
 
-    artifact = find_model(model, folders)
     system = PhraseSystem.open(artifact)
     surface = Decoder(system, artifact.manifest.languages[0]).surface
     sentences = [[token.form for token in surface.read(line).tokens] for line in read_lines(text)] if text else None

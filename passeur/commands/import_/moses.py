@@ -13,7 +13,7 @@ from models.translator import Direction
 )
 @click.option("--source", metavar="LANGUAGE", help="The language that it translates from. By default, its words tell.")
 @click.option("--target", metavar="LANGUAGE", help="The language that it translates into, likewise.")
-@click.option("--distortion-limit", type=click.IntRange(0, 60), help="In place of the one in MOSES_INI.")
+@click.option("--distortion-limit", type=click.IntRange(min=0), help="In place of the one in MOSES_INI.")
 @click.option(
     "--plain-text", is_flag=True, help="Tokenise, case and detokenise as Moses' scripts do, inside the model."
 )

@@ -1,40 +1,25 @@
 """`passeur train forest`."""
 
-import os
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING
 
 import click
-from pydantic import ValidationError
 
 from models.artifact import Manifest, check_destination
 from models.errors import InvalidInput
 from models.forest.names import listing
 from models.forest.notes import Note
-from models.forest.schema import Method, Schema
-from passeur.forest_options import FILE, Command, split_names, table_options, warn
+from models.forest.schema import Schema
+from passeur.field_options import Command, field_options
+from passeur.forest_options import FILE, split_names, table_options, warn
+from service.workers.sizing import usable_workers
 from training.forest.options import ForestOptions
 
 if TYPE_CHECKING:
     from models.forest.sequences import Sequences
     from models.forest.tables.frames import Dialect
-
-
-def _method_options(command: Command) -> Command:
-    """An option for each field of `ForestOptions`."""
-    kinds: dict[object, Any] = {int: int, bool: bool, Method: click.Choice(get_args(Method))}
-    for name, field in reversed(ForestOptions.model_fields.items()):
-        kind = kinds.get(field.annotation, float)
-        command = click.option(
-            _flag(name), type=kind, is_flag=kind is bool, default=field.default, help=field.description
-        )(command)
-    return command
-
-
-def _flag(field: object) -> str:
-    return f"--{field}".replace("_", "-")
 
 
 def _columns(name: str, help: str, required: bool = False) -> Callable[[Command], Command]:
@@ -50,11 +35,11 @@ def _columns(name: str, help: str, required: bool = False) -> Callable[[Command]
 @click.option(
     "--repaired", type=FILE, help="Write the training data, realigned and with its outputs filled in, as CSV."
 )
-@_method_options
+@field_options(ForestOptions)
 @click.option("--compact", is_flag=True, help="Store a byte for each value in a leaf: about a quarter of the size.")
 @click.option("--description", default="", help="For the model's card.")
 @click.option("--licence", help="For the model's card.")
-@click.option("--threads", type=click.IntRange(min=1), default=os.cpu_count() or 1, show_default="all cores")
+@click.option("--threads", type=click.IntRange(min=1), default=usable_workers, show_default="one a core")
 @table_options
 def command(
     table: Path,
@@ -69,7 +54,7 @@ def command(
     description: str,
     licence: str | None,
     threads: int,
-    **settings: Any,
+    options: ForestOptions,
 ) -> None:
     """Train a windowed decision forest on the paired sequences in TABLE (CSV or a workbook)."""
     from tqdm import tqdm
@@ -81,7 +66,6 @@ def command(
     from training.forest.columns import describe
     from training.forest.train import train
 
-    options = _parse(settings)
     check_destination(out)
     _check_repaired(repaired, out, [table, dev])
     notes: list[Note] = []
@@ -129,14 +113,6 @@ def _summary(schema: Schema, sequences: "Sequences") -> str:
         f"Inputs ({len(schema.inputs)}): {listing(schema.input_names)}{labelled}\n"
         f"Outputs ({len(schema.outputs)}, {missing:.1%} of their values missing): {listing(schema.output_names)}"
     )
-
-
-def _parse(settings: dict[str, Any]) -> ForestOptions:
-    try:
-        return ForestOptions(**settings)
-    except ValidationError as error:
-        problem = error.errors()[0]
-        raise click.BadParameter(problem["msg"], param_hint=_flag(problem["loc"][0])) from None
 
 
 def _check_repaired(repaired: Path | None, out: Path, tables: list[Path | None]) -> None:

@@ -30,6 +30,7 @@ def command(nbest_file: Path, references: tuple[Path, ...], out: Path, wanted: t
         raise InvalidInput(f"the references have different numbers of lines: {[len(lines) for lines in truths]}")
     pool, names = pool_of(read_nbest(nbest_file), list(zip(*truths, strict=True)), target)
     weights = tune_weights(pool, names, wanted)
+    out.parent.mkdir(parents=True, exist_ok=True)
     out.write_text(json.dumps(weights, indent=2) + "\n", encoding="utf-8")
     click.echo(f"BLEU over {len(truths[0]):,} sentences and {len(pool.features):,} candidates")
     click.echo(f"baseline  {pool.first_bleu():6.2f}")

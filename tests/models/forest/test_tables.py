@@ -52,6 +52,7 @@ def content(frames):
         CLEAN.replace("\nb", "\nsequence,frame,sound,speed,open\nb"),
         "sequence,frame,sound,speed,open\nb,7,B,1,0.25\na,2.0,AA,,-2\na,1,B,0.5,1234.5\n",
         ",sequence,frame,sound,speed,open,remark\n0,a,0,B,0.5,1234.5,\n1,a,1,AA,,-2,blink\n2,b,0,B,1,0.25,\n",
+        "sequence,frame,Time (s),sound,speed,open\na,0,0,B,0.5,1234.5\na,1,0.04,AA,,-2\nb,0,0,B,1,0.25\n",
     ],
 )
 def test_tables_as_people_save_them(read, text):

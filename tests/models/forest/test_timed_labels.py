@@ -15,6 +15,7 @@ from models.forest.timed_labels import Interval, to_frames
 from tests.models.forest.support import TEXTGRID
 
 LIPS = schema_of(Catalog().named("lips"))
+ALIGNED = "Begin,End,Label,Type,Speaker\n0,0.12,bin,words,Al\n0,0.08,B,phones,Al\n0.08,0.12,N,phones,Al\n"
 
 
 def sample(*intervals, rate=None, schema=LIPS, notes=None):
@@ -81,6 +82,9 @@ def test_a_damaged_textgrid_is_read_or_refused(position, junk, cut):
         "start,end,label\n0,0.08,B\n0.08,0.12,N\n",
         "Phoneme;End;Start\nN;0,12;0,08\nB;0,08;0\n",
         "0\t0.08\tB\n0.08\t0.12\tN\n",
+        "Start time (ms),end_ms,Phone\n0,80,B\n80,120,N\n",
+        "tmin\ttier\ttext\ttmax\n0\twords\tend\t0.12\n0\tphones\tB\t0.08\n0.08\tphones\tN\t0.12\n",
+        ALIGNED,
     ],
 )
 def test_tables_of_timed_labels(tmp_path, text):
@@ -88,3 +92,24 @@ def test_tables_of_timed_labels(tmp_path, text):
     frames = read_inputs(tmp_path / "take.txt", LIPS, Dialect(), [])
     assert frames.sequences.columns["phoneme"].cells() == ["B", "B", "N"]
     assert (frames.names.cells(), frames.numbers.tolist()) == (["take"] * 3, [0, 1, 2])
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        ("start,duration,phoneme\n0,0.08,B\n", {}, "need one 'start' and one 'end'; its columns are: 'start'"),
+        ("start,end,viseme\n0,0.08,B\n", {}, "no column 'label'"),
+        (ALIGNED + "1,2,B,phones,Bo\n", {}, "choose a tier among: 'Al - phones', 'Al - words', 'Bo - phones'"),
+        (ALIGNED, {"tier": "tones"}, "one tier named 'tones'"),
+        ("phoneme\nB\n", {"frame_rate": 50}, "never resampled"),
+    ],
+)
+def test_a_table_is_never_read_as_what_it_is_not(tmp_path, text, options, message):
+    (tmp_path / "take.csv").write_text(text)
+    with pytest.raises(InvalidInput, match=message):
+        read_inputs(tmp_path / "take.csv", LIPS, Dialect(), [], **options)
+
+
+def test_a_label_is_no_header(tmp_path):
+    (tmp_path / "take.txt").write_text("0\t0.04\tB\n0.04\t0.08\tend\n")
+    assert read_inputs(tmp_path / "take.txt", LIPS, Dialect(), []).sequences.columns["phoneme"].cells() == ["B", "end"]

@@ -5,10 +5,9 @@ import pytest
 
 from models.errors import LimitExceeded, Unsupported
 from models.phrase import search as search_module
-from models.phrase.language_model import score_sentence
 from models.phrase.options import collect_options
 from models.translator import Candidates, Direction, SearchOptions
-from tests.models.phrase.toy import ToySystem
+from tests.models.phrase.toy import ToySystem, score_sentence
 from training.phrase.moses.arpa import read_arpa
 
 FR_EN = Direction("fr", "en")
@@ -73,7 +72,7 @@ def test_the_automaton_backs_off_as_the_arpa_format_says(seed, tmp_path):
     model, vocabulary = read_arpa(tmp_path / "lm.arpa")
     for length in range(30):
         words = toy.rng.choices("wxyz", k=length)
-        ids = np.array([vocabulary.index(word) if word in vocabulary else 99 for word in words], np.int32)
+        ids = [vocabulary.index(word) if word in vocabulary else 99 for word in words]
         assert score_sentence(model, ids) == pytest.approx(toy.log_probability(words), abs=1e-4)
 
 

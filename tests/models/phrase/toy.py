@@ -5,6 +5,7 @@ import random
 from itertools import product
 
 from models.phrase.decoder import Decoder
+from models.phrase.language_model import BEGIN, END, advance_over
 from models.phrase.translator import PhraseTranslator
 from models.translator import Direction
 from training.phrase.moses.importing import import_moses
@@ -31,6 +32,10 @@ TM0= {tm_0} {tm_1}
 """
 FEATURES = ["lm", "distortion", "word_penalty", "phrase_penalty", "unknown_word_penalty", "tm_0", "tm_1"]
 FEATURES += [f"reordering_{index}" for index in range(6)]
+
+
+def score_sentence(model, ids):
+    return advance_over(model, BEGIN, [*ids, END])[1]
 
 
 class ToySystem:

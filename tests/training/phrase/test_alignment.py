@@ -5,7 +5,7 @@ import pytest
 
 from models.phrase.tokens import JOINER
 from tests.training.phrase.grammar import WORDS, sentence_pairs
-from training.phrase.alignment.aligner import AlignmentSettings, align
+from training.phrase.alignment.aligner import align
 from training.phrase.alignment.posteriors import STAY, Jumps, hmm
 from training.phrase.numbering import TextBuilder
 
@@ -47,7 +47,7 @@ def test_forward_backward_equals_the_sum_over_all_alignments(observed, hidden):
 def test_words_are_linked_to_their_translations_across_reorderings():
     too_long, lopsided = ("cat " * 101, "chat " * 101), ("cat", "chat " * 10)
     source, target = texts_of([*sentence_pairs(400), too_long, lopsided])
-    links = align(source, target, AlignmentSettings())
+    links = align(source, target)
 
     pairs = zip(words_at(source, links.source), words_at(target, links.target), strict=True)
     correct = sum(WORDS[english] == french for english, french in pairs)

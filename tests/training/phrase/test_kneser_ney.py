@@ -5,7 +5,8 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from models.phrase.language_model import BEGIN, END, advance, score_sentence
+from models.phrase.language_model import BEGIN, END, advance
+from tests.models.phrase.toy import score_sentence
 from training.phrase.kneser_ney import estimate
 from training.phrase.numbering import TextBuilder
 
@@ -47,7 +48,7 @@ def test_probabilities_are_those_of_the_textbook(text):
     probability, model = textbook_model(sentences, len(text.vocabulary), 3), estimate(text, 3, 4)
     for words in [*sentences[:8], (BEGIN, 9, 0, 30, 3, 3, 20, END)]:
         expected = sum(math.log(probability(words[max(end - 3, 0) : end])) for end in range(2, len(words) + 1))
-        assert score_sentence(model, np.array(words[1:-1], np.int32)) == pytest.approx(expected, abs=1e-4)
+        assert score_sentence(model, words[1:-1]) == pytest.approx(expected, abs=1e-4)
 
 
 @pytest.mark.parametrize(("order", "prune_from_order"), [(1, 9), (4, 9), (4, 2), (15, 3)])

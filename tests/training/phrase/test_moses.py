@@ -2,15 +2,13 @@ import gzip
 import math
 import re
 
-import numpy as np
 import pytest
 
 from models.errors import InvalidInput, PasseurError
 from models.phrase.decoder import Decoder
-from models.phrase.language_model import score_sentence
 from models.phrase.translator import PhraseTranslator
 from models.translator import Direction, SearchOptions
-from tests.models.phrase.toy import ToySystem
+from tests.models.phrase.toy import ToySystem, score_sentence
 from training.phrase.moses.arpa import read_arpa
 from training.phrase.moses.exporting import export_moses
 from training.phrase.moses.importing import import_moses
@@ -54,7 +52,7 @@ def test_plain_text_goes_through_moses_tokeniser(shared):
 )
 def test_language_model_scores_are_kenlms(shared, name, sentence, kenlm_log10):
     model, vocabulary = read_arpa(shared / "data/formats" / name)
-    words = np.array([vocabulary.index(word) if word in vocabulary else 0 for word in sentence.split()], np.int32)
+    words = [vocabulary.index(word) if word in vocabulary else 0 for word in sentence.split()]
     assert score_sentence(model, words) / math.log(10) == pytest.approx(kenlm_log10, abs=1e-4)
 
 

@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from models.phrase.sequences import Sequences
+from models.phrase.sequences import SequenceBuilder
 from training.phrase.extraction import SHARDS, AlignedText, extract
 from training.phrase.numbering import Text
 from training.phrase.scoring import score_pairs
@@ -16,9 +16,11 @@ def aligned(corpus):
     """From (source, target, links) for each sentence."""
     texts, positions = [], []
     for side in 0, 1:
-        vocabulary = sorted({word for pair in corpus for word in pair[side].split()})
-        sentences = Sequences.of([map(vocabulary.index, pair[side].split()) for pair in corpus])
-        texts.append(Text(sentences, vocabulary))
+        builder = SequenceBuilder({})
+        for pair in corpus:
+            builder.add(pair[side].split())
+        sentences = builder.take()
+        texts.append(Text(sentences, list(builder.ids)))
         places = [
             start + link[side] for start, pair in zip(sentences.offsets, corpus, strict=False) for link in pair[2]
         ]

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models.phrase.compiled import Floats, Ints, Longs, Records, kernel, leaf, subroutine
+from models.arrays import Floats, Ints, Longs, Records
+from models.compiling import kernel, leaf, subroutine
 from models.phrase.sequences import Sequences, sequence_at
 from training.phrase.alignment.counts import add, count_of, key_of
 from training.phrase.alignment.posteriors import MAX_WORDS, Jumps, hmm, model_1
@@ -16,7 +17,7 @@ from training.phrase.alignment.posteriors import MAX_WORDS, Jumps, hmm, model_1
 MAX_LINKS = MAX_WORDS * MAX_WORDS
 _SMOOTHING = 2e-3  # added to the count of every pair
 _SAME_SPELLING = 1.0  # added when the two words are spelt alike: names, numbers, cognates
-_WORTH_COUNTING = 1e-5
+_WORTH_COUNTING, _WORTH_LINKING = 1e-5, 0.12  # the least product of a link's two posteriors
 
 
 class Side(NamedTuple):
@@ -36,10 +37,8 @@ class Model(NamedTuple):
 
 
 @kernel
-def expect(
-    model: Model, pairs: Longs, counts: Records, room: int, links: Ints, threshold: float
-) -> tuple[int, int, int]:
-    """Add these sentence pairs' expected counts to `counts`, and write their likely links to `links` [2, room].
+def expect(model: Model, pairs: Longs, counts: Records, room: int, links: Ints) -> tuple[int, int, int]:
+    """Add these sentence pairs' expected counts to `counts`, and write their likely links to `links` [2, n].
 
     Stops before either could overflow. Returns the number of sentence pairs done, of new word pairs and of links.
     """
@@ -53,7 +52,7 @@ def expect(
                 agreement = forward[j, i] * backward[i, j]
                 if agreement > _WORTH_COUNTING:
                     new_pairs += add(counts, key_of(source[i], target[j]), np.float64(agreement))
-                    if agreement > threshold:
+                    if agreement > _WORTH_LINKING:
                         links[0, linked] = model.source.sentences.offsets[pairs[done]] + i
                         links[1, linked] = model.target.sentences.offsets[pairs[done]] + j
                         linked += 1

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from models.phrase.compiled import Longs, Records, kernel, leaf
+from models.arrays import Longs, Records
+from models.compiling import kernel, leaf
 
 PAIR_COUNT = np.dtype([("key", np.int64), ("count", np.float64)])  # side by side, so a look-up is one cache miss
 FREE = 0

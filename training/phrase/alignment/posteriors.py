@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models.phrase.compiled import Doubles, Floats, leaf, subroutine
+from models.arrays import Doubles, Floats
+from models.compiling import subroutine, vectorised
+from training.vectors import add_scaled, dot, scale, total
 
 MAX_WORDS = 100
 STAY = MAX_WORDS + 1  # the index of a jump of 0
@@ -38,7 +40,7 @@ def model_1(emissions: Floats, unlinked: Floats) -> Floats:
     observed, hidden = emissions.shape
     links = np.zeros((observed, hidden), np.float32)
     for j in range(observed):
-        _add_scaled(links[j], emissions[j], 1 / (_total(emissions[j]) + hidden * unlinked[j]))
+        add_scaled(links[j], emissions[j], 1 / (total(emissions[j]) + hidden * unlinked[j]))
     return links
 
 
@@ -51,7 +53,7 @@ def hmm(emissions: Floats, unlinked: Floats, jumps: Jumps) -> Floats:
     observed, hidden = emissions.shape
     leaving = np.zeros(hidden + 1, np.float32)  # normalises the jumps from each place
     for place in range(hidden + 1):
-        leaving[place] = 1 / _total(jumps.weights[STAY + 1 - place : STAY + 2 - place + hidden])
+        leaving[place] = 1 / total(jumps.weights[STAY + 1 - place : STAY + 2 - place + hidden])
     links = np.zeros((observed, hidden), np.float32)
     forward = np.zeros((observed + 1, hidden + 1), np.float32)
     scales = np.zeros(observed, np.float32)
@@ -60,7 +62,7 @@ def hmm(emissions: Floats, unlinked: Floats, jumps: Jumps) -> Floats:
     return links
 
 
-@leaf
+@vectorised
 def _forward(
     emissions: Floats, unlinked: Floats, jumps: Jumps, leaving: Floats, forward: Floats, scales: Floats, links: Floats
 ) -> None:
@@ -70,17 +72,17 @@ def _forward(
         before, after, linked, emission = forward[j], forward[j + 1], links[j], emissions[j]
         for place in range(len(before)):
             if before[place] > _NEGLIGIBLE:
-                _add_scaled(linked, jumps.weights[STAY + 1 - place :], before[place] * leaving[place])
+                add_scaled(linked, jumps.weights[STAY + 1 - place :], before[place] * leaving[place])
                 after[place] = before[place] * unlinked[j]
         for i in range(len(linked)):
             linked[i] *= emission[i]
-        _add_scaled(after[1:], linked, 1.0)
-        scales[j] = 1 / _total(after)
-        _scale(after, scales[j])
-        _scale(linked, scales[j])
+        add_scaled(after[1:], linked, 1.0)
+        scales[j] = 1 / total(after)
+        scale(after, scales[j])
+        scale(linked, scales[j])
 
 
-@leaf
+@vectorised
 def _backward(
     emissions: Floats,
     unlinked: Floats,
@@ -97,12 +99,12 @@ def _backward(
     for place in range(hidden + 1):
         rest[place] = leaving[place] * jumps.weights[STAY + hidden + 1 - place]  # the last jump leaves the sentence
     for j in range(observed - 1, -1, -1):
-        _scale(rest, 1 / _dot(rest, forward[j + 1]))
+        scale(rest, 1 / dot(rest, forward[j + 1]))
         for i in range(hidden):
             links[j, i] *= rest[i + 1]
             if links[j, i] > _NEGLIGIBLE:
                 onward = emissions[j, i] * rest[i + 1] * scales[j]
-                _add_scaled(arriving, jumps.mirrored[STAY - i - 1 :], onward)
+                add_scaled(arriving, jumps.mirrored[STAY - i - 1 :], onward)
                 if links[j, i] > 0.05:
                     _count_jumps(jumps, forward[j], leaving, i + 1, onward)
         for place in range(hidden + 1):
@@ -110,37 +112,9 @@ def _backward(
             arriving[place] = 0
 
 
-@leaf
+@vectorised
 def _count_jumps(jumps: Jumps, before: Floats, leaving: Floats, destination: int, onward: float) -> None:
     for place in range(len(before)):
         if before[place] > _NEGLIGIBLE:
             jump = STAY + destination - place
             jumps.counts[jump] += before[place] * leaving[place] * jumps.weights[jump] * onward
-
-
-@leaf
-def _add_scaled(into: Floats, values: Floats, factor: float) -> None:
-    for index in range(len(into)):
-        into[index] += np.float32(factor) * values[index]
-
-
-@leaf
-def _scale(values: Floats, factor: float) -> None:
-    for index in range(len(values)):
-        values[index] *= np.float32(factor)
-
-
-@leaf
-def _total(values: Floats) -> float:
-    total = np.float32(0)
-    for index in range(len(values)):
-        total += values[index]
-    return float(total)
-
-
-@leaf
-def _dot(left: Floats, right: Floats) -> float:
-    total = np.float32(0)
-    for index in range(len(left)):
-        total += left[index] * right[index]
-    return float(total)

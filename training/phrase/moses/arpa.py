@@ -9,8 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
+from models.arrays import Longs
 from models.errors import InvalidInput
-from models.phrase.compiled import Longs
 from models.phrase.language_model import RESERVED_WORDS, UNKNOWN, LanguageModel, Ngrams
 from models.textfiles import read_lines
 from training.phrase.moses.fields import line_error, number, split_words

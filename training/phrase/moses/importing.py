@@ -5,10 +5,10 @@ from pathlib import Path
 import numpy as np
 
 from models.errors import InvalidInput, Unsupported
-from models.phrase.features import feature_names
+from models.phrase.features import ORIENTATIONS, feature_names
 from models.phrase.sequences import Sequences
-from models.phrase.system import MAX_WINDOW, PhraseSettings, PhraseSystem
-from models.phrase.table import ORIENTATIONS
+from models.phrase.settings import MAX_WINDOW, PhraseSettings
+from models.phrase.system import PhraseSystem
 from training.phrase.moses.arpa import read_arpa
 from training.phrase.moses.config import MosesConfig, read_config
 from training.phrase.moses.fields import log_scores

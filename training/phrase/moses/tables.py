@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from models.arrays import Floats, Longs
 from models.errors import InvalidInput
-from models.phrase.compiled import Floats, Longs
-from models.phrase.sequences import Sequences, hash_each
+from models.phrase.sequences import SequenceBuilder, Sequences, hash_each
 from models.phrase.table import PhraseTable
 from models.textfiles import read_lines
 from training.phrase.moses.fields import line_error, log_scores, split_words
@@ -26,21 +26,9 @@ class Rows(NamedTuple):
         return hash_each(self.sources) * 3 + hash_each(self.targets)
 
 
-class _Column:
-    def __init__(self, ids: dict[str, int]) -> None:
-        self._ids, self._words, self._offsets = ids, array("i"), array("q", [0])
-
-    def add(self, words: list[str]) -> None:
-        self._words.extend([self._ids.setdefault(word, len(self._ids)) for word in words])
-        self._offsets.append(len(self._words))
-
-    def build(self) -> Sequences:
-        return Sequences(np.array(self._words, np.int32), np.array(self._offsets, np.int64))
-
-
 def read_table(path: Path, score_count: int, source_ids: dict[str, int], target_ids: dict[str, int]) -> Rows:
     """New words are added to the two vocabularies. Fields past the scores, such as alignments, are not needed."""
-    sources, targets, scores = _Column(source_ids), _Column(target_ids), array("f")
+    sources, targets, scores = SequenceBuilder(source_ids), SequenceBuilder(target_ids), array("f")
     for line, text in enumerate(read_lines(path), 1):
         if not text.strip():
             continue
@@ -55,7 +43,7 @@ def read_table(path: Path, score_count: int, source_ids: dict[str, int], target_
         targets.add(fields[1])
     if not scores:
         raise InvalidInput(f"{path} has no phrase pairs")
-    return Rows(sources.build(), targets.build(), np.array(scores, np.float32).reshape(-1, score_count))
+    return Rows(sources.take(), targets.take(), np.array(scores, np.float32).reshape(-1, score_count))
 
 
 def scores_for(pairs: Rows, other: Rows, default: Floats) -> Floats:
