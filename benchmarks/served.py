@@ -1,4 +1,4 @@
-"""What the load and soak benchmarks share: a real server, and a client light enough to run beside it."""
+"""What the benchmarks share: a real server, and a client light enough to run beside it."""
 
 import http.client
 import json
@@ -34,21 +34,25 @@ def megabytes(server: Server) -> tuple[float, float]:
 class Client(http.client.HTTPConnection):
     """One connection, kept alive."""
 
-    def __init__(self, server: Server) -> None:
-        super().__init__("127.0.0.1", server.port)
+    def __init__(self, server: Server | int) -> None:
+        super().__init__("127.0.0.1", server if isinstance(server, int) else server.port)
 
     def start(self, path: str, body: object = None) -> None:
         content = None if body is None else json.dumps(body).encode()
         self.request("POST" if content else "GET", path, content, {"Content-Type": "application/json"})
 
+    def answer(self, status: int = 200) -> bytes:
+        response = self.getresponse()
+        content = response.read()
+        if response.status != status:
+            raise RuntimeError(f"the server answered {response.status}: {content[:200]!r}")
+        return content
+
     def ask(self, path: str, body: object = None, status: int = 200) -> float:
         """Seconds until the answer."""
         start = time.perf_counter()
         self.start(path, body)
-        response = self.getresponse()
-        answer = response.read()
-        if response.status != status:
-            raise RuntimeError(f"{path} answered {response.status}: {answer[:200]!r}")
+        self.answer(status)
         return time.perf_counter() - start
 
     def translate(self, text: str | list[str], **fields: object) -> float:

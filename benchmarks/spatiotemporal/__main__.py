@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks.spatiotemporal import accuracy, repair, serving, speed
+from benchmarks.spatiotemporal import accuracy, repair, speed
 from benchmarks.spatiotemporal.tasks import Setup, read_tasks
 
 PARTS = {
@@ -14,7 +14,6 @@ PARTS = {
     "missing": repair.missing_values,
     "shifts": repair.shifted_sequences,
     "methods": accuracy.methods,
-    "serving": serving.interfaces,
 }
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from sklearn.ensemble import RandomForestRegressor
 
 from benchmarks.spatiotemporal.tasks import Setup, Task, print_table
-from models.forest.arrays import Doubles, Integers
+from models.arrays import Doubles, Longs
 from models.forest.evaluation import measure
 from models.forest.layout import Layout, starts
 from models.forest.schema import Windows
@@ -88,12 +88,12 @@ def _input_windows(task: Task, sequences: Sequences) -> Doubles:
     return _windows(np.hstack(columns).astype(np.float32), sequences.lengths, WINDOWS.input_offsets)
 
 
-def _windows(frames: Doubles, lengths: Integers, offsets: range) -> Doubles:
+def _windows(frames: Doubles, lengths: Longs, offsets: range) -> Doubles:
     layout = Layout.of(lengths, WINDOWS.margin)
     return frames[layout.sources[layout.centres[:, None] + np.array(offsets)]].reshape(len(frames), -1)
 
 
-def _blend(windows: Doubles, lengths: Integers) -> Doubles:
+def _blend(windows: Doubles, lengths: Longs) -> Doubles:
     layout, windows = Layout.of(lengths, WINDOWS.margin), windows.reshape(len(windows), WINDOWS.output, -1)
     sums, counts = np.zeros((len(layout.sources), windows.shape[2])), np.zeros((len(layout.sources), 1))
     for index, offset in enumerate(WINDOWS.output_offsets):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tabulate import tabulate
 
-from models.forest.arrays import Doubles
+from models.arrays import Doubles
 from models.forest.evaluation import measure
 from models.forest.model import Forest
 from models.forest.sequences import Sequences

@@ -150,7 +150,7 @@ def _format(line: "Line", index: int, job: "Job", as_json: bool) -> str:
             NBestEntry(index, each.text, dict(each.features), each.score) for each in line.translation.alternatives
         )
         return "".join(format_entry(entry) + "\n" for entry in entries)
-    return line.translation.text + (line.end or "\n")
+    return line.translation.text + line.end
 
 
 async def _translate_document(setup: Setup, file: Path, format_: str, job: "Job") -> None:

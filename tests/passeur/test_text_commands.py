@@ -28,7 +28,7 @@ def run(monkeypatch, tmp_path):
 
 
 def test_one_line_for_each_line(run):
-    text = "A cat.\r\n\r\n  two\u2028parts\n" + "".join(f"Line {number}\n" for number in range(1500))
+    text = "A cat.\r\n\r\n  two\u2028parts\n" + "".join(f"Line {number}\n" for number in range(1500)) + "No end"
     assert run("translate", *EN_FR, stdin=text.encode()).stdout_bytes == rot13(text).encode()
 
 

@@ -1,0 +1,154 @@
+"""Times a way of asking for a feature, and its floor."""
+
+import multiprocessing
+import os
+import pickle
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import cached_property, partial
+from pathlib import Path
+from typing import NamedTuple
+from unittest.mock import patch
+
+import click
+from websockets.sync.client import connect
+
+from benchmarks.features import clock
+from benchmarks.features.cases import Command, Conversation, Feature, Post, Start, Way
+from benchmarks.served import Client, served
+from service.workers.worker import ENVIRONMENT
+from tests.service.support import ROOT, RedisServer, Server, eventually, free_port
+
+_RUN_PICKLE = "import pickle, sys; pickle.load(sys.stdin.buffer)()"
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float  # a command's peak, or how far a request raises the server's
+
+
+class Rig(ExitStack):
+    """Starts each helper process when it is first needed, and keeps it."""
+
+    def __init__(self, models: Sequence[Path]) -> None:
+        super().__init__()
+        self.redis = RedisServer("redis-server")
+        self.callback(self.redis.stop)
+        self._models = [f"--models={folder}" for folder in models]
+        self._servers: dict[str | None, Server] = {}
+        self._cold: dict[object, float] = {}
+
+    def time(self, way: Way, feature: Feature) -> Cost:
+        if isinstance(way, Command):
+            return _command(way)
+        if isinstance(way, Start):
+            start = clock.now()
+            with served() as server:
+                _ask(Client(server), way.first)
+                seconds = clock.now() - start
+                with clock.watching_memory(server.process.pid) as memory:
+                    return Cost(seconds, max(memory))
+        server = self.server(feature.cache)
+        with closing(Client(server)) as client, clock.watching_memory(server.process.pid) as memory:
+            if feature.cache:
+                _ask(client, way)
+            seconds = clock.seconds(partial(_ask, client, way))
+        return Cost(seconds, max(memory) - memory[0])
+
+    def warm_floor(self, job: partial) -> float:
+        """In a process that has done such a job before."""
+        return self._bare_process.submit(clock.seconds, job).result()
+
+    def start_up(self, job: partial) -> float:
+        """What a fresh process adds to a small job. Jobs of one function and one model share the figure."""
+        key = job.func, *(argument for argument in job.args if isinstance(argument, tuple | str | Path))
+        if key not in self._cold:
+            fresh = partial(subprocess.run, [sys.executable, "-c", _RUN_PICKLE], cwd=ROOT, env=os.environ | ENVIRONMENT)
+            self._cold[key] = clock.seconds(partial(fresh, input=pickle.dumps(job), check=True)) - self.warm_floor(job)
+        return self._cold[key]
+
+    def echo(self, way: Post | Conversation | Start) -> float:
+        if isinstance(way, Start):
+            start = clock.now()
+            with _echo_server():
+                return clock.now() - start
+        path = "/socket" if isinstance(way, Conversation) else "/json" if "json" in way.media_type else "/file"
+        with closing(Client(self._echo_port)) as client:
+            return clock.seconds(partial(_ask, client, way._replace(path=path)))
+
+    def server(self, cache: str | None) -> Server:
+        if cache not in self._servers:
+            if cache == "redis":
+                self.redis.start()
+            options = {None: ["--no-cache", *self._models], "memory": [], "redis": [f"--redis-url={self.redis.url}"]}
+            self._servers[cache] = self.enter_context(served(*options[cache]))
+        return self._servers[cache]
+
+    @cached_property
+    def _echo_port(self) -> int:
+        return self.enter_context(_echo_server())
+
+    @cached_property
+    def _bare_process(self) -> ProcessPoolExecutor:
+        process = self.enter_context(ProcessPoolExecutor(1, multiprocessing.get_context("spawn")))
+        with patch.dict(os.environ, ENVIRONMENT):  # a worker's allocator
+            process.submit(int).result()
+        return process
+
+
+def _ask(client: Client, way: Post | Conversation) -> None:
+    if isinstance(way, Post):
+        client.request("POST", way.path, way.body, {"Content-Type": way.media_type})
+        answer = client.answer()
+        if answer.startswith(b'{"translatedFileUrl"'):
+            client.ask("/download_file/" + answer.split(b'"')[3].decode().rpartition("/")[2])
+        _refuse_an_error(answer[answer.rfind(b"\n", 0, -1) + 1 :][:200].decode(errors="replace"))
+        return
+    with connect(f"ws://127.0.0.1:{client.port}{way.path}", proxy=None) as socket:
+        _refuse_an_error(socket.recv())
+        for message in way.messages:
+            socket.send(message)
+            _refuse_an_error(socket.recv())
+
+
+def _refuse_an_error(line: str) -> None:
+    """A stream's or a socket's, which has no status."""
+    if line.startswith('{"error"'):
+        raise click.ClickException(line)
+
+
+def _command(command: Command) -> Cost:
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile("w+") as errors:
+        for name, content in command.files.items():
+            Path(folder, name).write_text(content, "utf-8")
+        arguments = [sys.executable, "-m", "passeur", *command.arguments]
+        start = clock.now()
+        process = subprocess.Popen(arguments, stdout=subprocess.DEVNULL, stderr=errors, cwd=folder)
+        with clock.watching_memory(process.pid) as memory:
+            process.wait()
+            seconds = clock.now() - start
+        if process.returncode:
+            errors.seek(0)
+            raise click.ClickException(f"passeur {' '.join(command.arguments)}: {errors.read()}")
+        return Cost(seconds, max(memory))
+
+
+@contextmanager
+def _echo_server() -> Iterator[int]:
+    def answers() -> bool:
+        with suppress(ConnectionError), closing(Client(port)) as client:
+            return client.ask("/json", {}) > 0
+        return False
+
+    port = free_port()
+    arguments = [sys.executable, "-m", "uvicorn", "benchmarks.features.echo:app", f"--port={port}", "--log-level=error"]
+    with subprocess.Popen(arguments, cwd=ROOT) as process:
+        try:
+            eventually(answers)
+            yield port
+        finally:
+            process.kill()
