@@ -3,7 +3,7 @@
     python -m benchmarks.features --data DIR [--only NAME]... [--model DIR]...
 
 It fails if a large input costs over 1.5 times its floor, or if time or memory grows faster than the input.
-Everything runs on one core, so that no cost hides on another. It needs Linux and redis-server.
+Time is processor time, summed over client, server and workers, which share one core. It needs Linux and redis-server.
 """
 
 import os
@@ -15,26 +15,31 @@ from benchmarks.features.cases import Command, Feature, Start, label
 from benchmarks.features.motion import motion_features
 from benchmarks.features.report import Row, markdown
 from benchmarks.features.rig import Rig
-from benchmarks.features.text import text_features
+from benchmarks.features.text import WITH_SMALL_MODELS, text_features
 from benchmarks.features.trainers import train_small_models, training_features
 
 FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
 
 
-def measure(feature: Feature, rig: Rig) -> list[Row]:
+def measure(feature: Feature, rig: Rig, tries: int) -> list[Row]:
+    """Other work on the machine only ever adds time, so a row that misses is timed again, and so is its floor."""
     cases = list(map(feature.case, feature.sizes))
     small = cases[0]
     rows = [Row(feature, label(way)) for way in small.ways]
     for way in small.ways:  # loads and compiles what the feature needs
         if not isinstance(way, Command | Start):
             rig.time(way, feature)
-    rig.warm_floor(small.bare)
-    for case in cases:
-        bare = rig.warm_floor(case.bare)
-        for row, way in zip(rows, case.ways, strict=True):
-            row.costs.append(rig.time(way, feature))
-            start_up = rig.start_up(small.bare) if isinstance(way, Command | Start) else 0
-            row.floors.append(bare + start_up + (0 if isinstance(way, Command) else rig.echo(way)))
+    rig.warm_floor(small.bare, feature)
+    wanted = rows
+    for _ in range(tries):
+        for size, case in enumerate(cases if wanted else ()):
+            bare = rig.warm_floor(case.bare, feature)
+            for row, way in zip(rows, case.ways, strict=True):
+                if row in wanted:
+                    start_up = rig.start_up(small.bare, feature) if isinstance(way, Command | Start) else 0
+                    echo = 0 if isinstance(way, Command) else rig.echo(way)
+                    row.record(size, rig.time(way, feature), bare + start_up + echo)
+        wanted = [row for row in rows if row.faults]
     return rows
 
 
@@ -48,18 +53,22 @@ def measure(feature: Feature, rig: Rig) -> list[Row]:
     type=click.Path(file_okay=False, resolve_path=True, path_type=Path),
     help="Keeps the small models that the first run trains.",
 )
-def main(data: Path, only: tuple[str, ...], others: tuple[Path, ...], work: Path) -> None:
+@click.option("--tries", default=2, type=click.IntRange(min=1), help="How often to time a row that misses.")
+def main(data: Path, only: tuple[str, ...], others: tuple[Path, ...], work: Path, tries: int) -> None:
     with Rig([work, *(model.parent for model in others)]) as rig:
         features = [*text_features(data, work, others, rig.redis.url), *motion_features(data), *training_features(data)]
         names = [feature.name for feature in features]
         if unknown := set(only) - set(names):
             raise click.UsageError(f"there is no feature '{unknown.pop()}'; the features are: {', '.join(names)}")
-        train_small_models(data, work)
+        work.mkdir(parents=True, exist_ok=True)
+        if set(only or names) & set(WITH_SMALL_MODELS):
+            train_small_models(data, work)
         os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
         rows = []
         for feature in (feature for feature in features if feature.name in (only or names)):
-            click.echo(f"{feature.name}...", err=True)
-            rows += measure(feature, rig)
+            for row in measure(feature, rig, tries):
+                click.echo("  ".join(row.cells()), err=True)
+                rows.append(row)
     click.echo(markdown(rows))
     if faults := [f"{row.feature.name}, {row.interface}, {fault}" for row in rows for fault in row.faults]:
         raise click.ClickException("\n".join(["these miss their targets:", *faults]))

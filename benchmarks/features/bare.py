@@ -3,10 +3,11 @@
 They also run in fresh processes, as the floors of commands, so each imports only what it needs.
 """
 
+import hashlib
 from functools import cache
 from pathlib import Path
 
-from models.translator import Candidates, Direction, Hypothesis, SearchOptions
+from models.translator import Candidates, Direction, SearchOptions
 
 EN_FR = Direction("en", "fr")
 
@@ -36,19 +37,14 @@ def bleu(hypotheses: list[str], references: list[str]) -> None:
 
 
 def recall(sentences: list[str], translations: list[str], redis_url: str | None) -> None:
-    """The engine's cache, which the first call fills."""
-    from service.storage.cache import SENTENCES
-
-    async def compute(missing: list[str]) -> list[list[Hypothesis]]:
-        known = dict(zip(sentences, translations, strict=True))
-        return [[Hypothesis(known[sentence])] for sentence in missing]
-
-    async def ask() -> None:
-        await sentence_cache.through(SENTENCES, "floor", sentences, compute)
-        await sentence_cache.close()
-
-    loop, sentence_cache = _cache(redis_url)
-    loop.run_until_complete(ask())
+    """Look each sentence's hash up, in cachetools or with one command to Redis. The first call stores them."""
+    keys = [hashlib.sha256(sentence.encode()).hexdigest() for sentence in sentences]
+    get, put = _store(redis_url)
+    found = get(keys)
+    if None in found:
+        put({key: text.encode() for key, text in zip(keys, translations, strict=True)})
+    else:
+        list(map(bytes.decode, found))
 
 
 def predict(model: Path, utterances: list[list[str]]) -> None:
@@ -134,12 +130,13 @@ def _identifier():
 
 
 @cache
-def _cache(redis_url: str | None):
-    import uvloop
+def _store(redis_url: str | None):
+    """How to read many keys, and how to write them."""
+    from cachetools import TTLCache
+    from redis import Redis
 
-    from service.storage.cache import Cache
-    from service.storage.redis_link import RedisLink, RedisStore
-    from service.storage.store import MemoryStore
-
-    store = RedisStore(RedisLink(redis_url), 600) if redis_url else MemoryStore(2**30, 600)
-    return uvloop.new_event_loop(), Cache(store, "cpu int8")
+    if redis_url:
+        client = Redis.from_url(redis_url)
+        return client.mget, client.mset
+    entries = TTLCache(2**20, 3600)
+    return lambda keys: list(map(entries.get, keys)), entries.update

@@ -14,7 +14,7 @@ _MEMORY_NOISE_MB = 100
 _WORST_SHOWN = 5
 
 
-@dataclass
+@dataclass(eq=False)
 class Row:
     """One feature through one interface, at each size."""
 
@@ -22,6 +22,11 @@ class Row:
     interface: str
     costs: list[Cost] = field(default_factory=list)
     floors: list[float] = field(default_factory=list)
+
+    def record(self, size: int, cost: Cost, floor: float) -> None:
+        """Keep the least of each, if this size has been timed before."""
+        self.costs[size : size + 1] = [min([cost, *self.costs[size : size + 1]])]
+        self.floors[size : size + 1] = [min([floor, *self.floors[size : size + 1]])]
 
     @property
     def ratio(self) -> float:
@@ -65,7 +70,9 @@ def markdown(rows: Sequence[Row]) -> str:
     table = tabulate(cells, headers, "pipe", disable_numparse=True, colalign=["left"] * 2 + ["right"] * 6)
     worst = sorted(rows, key=lambda row: -row.ratio)[:_WORST_SHOWN]
     ratios = [f"- {row.feature.name}, `{row.interface}`: {row.ratio:.2f}" for row in worst]
-    return "\n".join(["Milliseconds, as Passeur / floor.", "", table, "", "The worst ratios:", "", *ratios])
+    return "\n".join(
+        ["Milliseconds of processor time, as Passeur / floor.", "", table, "", "The worst ratios:", "", *ratios]
+    )
 
 
 def _ms(seconds: float) -> str:

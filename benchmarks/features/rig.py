@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import pickle
+import resource
 import subprocess
 import sys
 import tempfile
@@ -23,11 +24,11 @@ from benchmarks.served import Client, served
 from service.workers.worker import ENVIRONMENT
 from tests.service.support import ROOT, RedisServer, Server, eventually, free_port
 
-_RUN_PICKLE = "import pickle, sys; pickle.load(sys.stdin.buffer)()"
+_RUN_PICKLE = "import os, pickle, sys; pickle.load(sys.stdin.buffer)(); os._exit(0)"  # unloading is no part of a job
 
 
 class Cost(NamedTuple):
-    seconds: float
+    seconds: float  # of the processor, in all the processes that take part
     megabytes: float  # a command's peak, or how far a request raises the server's
 
 
@@ -46,39 +47,43 @@ class Rig(ExitStack):
         if isinstance(way, Command):
             return _command(way)
         if isinstance(way, Start):
-            start = clock.now()
-            with served() as server:
-                _ask(Client(server), way.first)
-                seconds = clock.now() - start
+            with served() as server, closing(Client(server)) as client:
+                _ask(client, way.first)
                 with clock.watching_memory(server.process.pid) as memory:
-                    return Cost(seconds, max(memory))
+                    return Cost(clock.used_by(clock.family(server.process.pid)), max(memory))
         server = self.server(feature.cache)
+        helpers = clock.family(server.process.pid) + self._redis_of(feature)
         with closing(Client(server)) as client, clock.watching_memory(server.process.pid) as memory:
             if feature.cache:
                 _ask(client, way)
-            seconds = clock.seconds(partial(_ask, client, way))
+                client.ask("/health")  # by now the cache has been written
+            seconds = clock.seconds(partial(_ask, client, way), helpers)
         return Cost(seconds, max(memory) - memory[0])
 
-    def warm_floor(self, job: partial) -> float:
+    def warm_floor(self, job: partial, feature: Feature) -> float:
         """In a process that has done such a job before."""
-        return self._bare_process.submit(clock.seconds, job).result()
+        if feature.cache:
+            self._bare_process.submit(job).result()
+        return self._bare_process.submit(clock.seconds, job, self._redis_of(feature)).result()
 
-    def start_up(self, job: partial) -> float:
+    def start_up(self, job: partial, feature: Feature) -> float:
         """What a fresh process adds to a small job. Jobs of one function and one model share the figure."""
         key = job.func, *(argument for argument in job.args if isinstance(argument, tuple | str | Path))
         if key not in self._cold:
-            fresh = partial(subprocess.run, [sys.executable, "-c", _RUN_PICKLE], cwd=ROOT, env=os.environ | ENVIRONMENT)
-            self._cold[key] = clock.seconds(partial(fresh, input=pickle.dumps(job), check=True)) - self.warm_floor(job)
+            before = _used_by_ended_children()
+            program = [sys.executable, "-c", _RUN_PICKLE]
+            subprocess.run(program, input=pickle.dumps(job), cwd=ROOT, env=os.environ | ENVIRONMENT, check=True)
+            self._cold[key] = _used_by_ended_children() - before - self.warm_floor(job, feature)
         return self._cold[key]
 
     def echo(self, way: Post | Conversation | Start) -> float:
         if isinstance(way, Start):
-            start = clock.now()
-            with _echo_server():
-                return clock.now() - start
+            with _echo_server() as (_, pid):
+                return clock.used_by([pid])
+        port, pid = self._echo
         path = "/socket" if isinstance(way, Conversation) else "/json" if "json" in way.media_type else "/file"
-        with closing(Client(self._echo_port)) as client:
-            return clock.seconds(partial(_ask, client, way._replace(path=path)))
+        with closing(Client(port)) as client:
+            return clock.seconds(partial(_ask, client, way._replace(path=path)), [pid])
 
     def server(self, cache: str | None) -> Server:
         if cache not in self._servers:
@@ -88,8 +93,11 @@ class Rig(ExitStack):
             self._servers[cache] = self.enter_context(served(*options[cache]))
         return self._servers[cache]
 
+    def _redis_of(self, feature: Feature) -> list[int]:
+        return [self.redis.process.pid] if feature.cache == "redis" else []
+
     @cached_property
-    def _echo_port(self) -> int:
+    def _echo(self) -> tuple[int, int]:
         return self.enter_context(_echo_server())
 
     @cached_property
@@ -126,19 +134,25 @@ def _command(command: Command) -> Cost:
         for name, content in command.files.items():
             Path(folder, name).write_text(content, "utf-8")
         arguments = [sys.executable, "-m", "passeur", *command.arguments]
-        start = clock.now()
+        before = _used_by_ended_children()
         process = subprocess.Popen(arguments, stdout=subprocess.DEVNULL, stderr=errors, cwd=folder)
         with clock.watching_memory(process.pid) as memory:
             process.wait()
-            seconds = clock.now() - start
         if process.returncode:
             errors.seek(0)
             raise click.ClickException(f"passeur {' '.join(command.arguments)}: {errors.read()}")
-        return Cost(seconds, max(memory))
+        return Cost(_used_by_ended_children() - before, max(memory))
+
+
+def _used_by_ended_children() -> float:
+    """And by theirs, such as a command's workers."""
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
 
 @contextmanager
-def _echo_server() -> Iterator[int]:
+def _echo_server() -> Iterator[tuple[int, int]]:
+    """Its port and its process."""
+
     def answers() -> bool:
         with suppress(ConnectionError), closing(Client(port)) as client:
             return client.ask("/json", {}) > 0
@@ -149,6 +163,6 @@ def _echo_server() -> Iterator[int]:
     with subprocess.Popen(arguments, cwd=ROOT) as process:
         try:
             eventually(answers)
-            yield port
+            yield port, process.pid
         finally:
             process.kill()

@@ -11,10 +11,12 @@ from benchmarks.features.inputs import TestSet, as_lines, without_a_word
 from benchmarks.served import ENGLISH_TO_FRENCH
 from models.catalog import BUNDLED
 from models.translator import Candidates
+from service.text.detection import SAMPLE_CHARACTERS
 
 DEFAULT = (BUNDLED / "en-fr",)
 PAIR = ["--source=en", "--target=fr"]
 SIZES, FEWER, MORE = (1, 30, 300), (1, 10, 100), (1, 100, 1000)
+WITH_SMALL_MODELS = ("lstm", "bahdanau", "lstm+bahdanau", "phrase")
 _DOCUMENTS = {
     "txt": as_lines,
     "md": inputs.as_markdown,
@@ -32,7 +34,7 @@ def text_features(data: Path, small: Path, others: Sequence[Path], redis_url: st
         return Feature(name, sizes, "lines", lambda size: case(*text.sample(size)))
 
     yield feature("translation", SIZES, _plain)
-    for name in ("lstm", "bahdanau", "lstm+bahdanau", "phrase"):
+    for name in WITH_SMALL_MODELS:
         yield feature(name, MORE, partial(_with_models, tuple(small / each for each in name.split("+"))), captions)
     for model in others:
         yield feature(model.name, FEWER, partial(_with_models, (model,)))
@@ -105,7 +107,8 @@ def _auto_source(lines: list[str], _: list[str]) -> Case:
 
 
 def _detection(lines: list[str], _: list[str]) -> Case:
-    return Case(partial(bare.detect, " ".join(lines)), [Post.json("/detect", q=" ".join(lines))])
+    text = " ".join(lines)
+    return Case(partial(bare.detect, text[:SAMPLE_CHARACTERS]), [Post.json("/detect", q=text)])
 
 
 def _rescoring(lines: list[str], references: list[str]) -> Case:
