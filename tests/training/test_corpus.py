@@ -179,6 +179,8 @@ def test_opus_zip(tmp_path):
         ({"c.txt": ENGLISH}, "one column and no partner"),
         ({"c.tsv": ENGLISH}, "one column and no partner"),
         ({"c.tsv": TSV.replace("\n", "\r")}, "CR alone"),
+        ({"c.tsv": (TSV + '"A\vcat"\tchat').replace("\n", "\r").replace("\v", "\n")}, "CR alone"),
+        ({"c.csv": "id,target\n1,Le chat dort.\n2,Il pleut.\n"}, "has 'target', and no column for the other"),
         ({"c.tsv": "en\tfr\n"}, "holds no en-fr sentence pairs"),
         ({"c.csv": 'en,fr\na,b\n"open,c\nd,e\n'}, "line 3"),
         ({"c.tsv": TSV.encode("latin-1")}, "line 2: this is not UTF-8"),

@@ -8,7 +8,7 @@ from pathlib import Path
 from models.errors import InvalidInput
 from models.translator import Direction
 from training.corpus.files import SAMPLE_LINES, File, Pair, format_of, lines_of, plain_name
-from training.corpus.languages import (
+from training.corpus.sides import (
     SOURCE,
     TARGET,
     identify_sides,

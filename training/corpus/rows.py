@@ -23,7 +23,7 @@ def find_separator(file: File) -> str | None:
     sample = [line for line in islice(lines_of(file), SAMPLE_LINES) if line.strip()]
     if not sample:
         raise InvalidInput(f"{file} is empty")
-    if len(sample) == 1 and sample[0].count("\r") > 1:
+    if sum(line.count("\r") for line in sample) >= 2 * len(sample):  # too many to be strays
         raise InvalidInput(f"{file} ends its lines with CR alone; save it with Unix or Windows line ends")
     for separator in (_TAB, _BARS):
         if 2 * sum(separator in line for line in sample) > len(sample):

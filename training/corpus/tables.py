@@ -8,7 +8,8 @@ from itertools import chain, islice
 from models.errors import InvalidInput
 from models.translator import Direction
 from training.corpus.files import SAMPLE_LINES, File, Pair
-from training.corpus.languages import (
+from training.corpus.rows import Row, read_rows, usual_width
+from training.corpus.sides import (
     SOURCE,
     TARGET,
     identify_sides,
@@ -17,7 +18,6 @@ from training.corpus.languages import (
     side_of_language,
     side_of_role,
 )
-from training.corpus.rows import Row, read_rows, usual_width
 
 Places = tuple[int, int]  # the columns of the source and of the target
 
@@ -80,7 +80,10 @@ def _guess_places(file: File, sample: list[Row], direction: Direction) -> Places
         raise InvalidInput(f"the header of {file} names {others[0]}, which is not in {direction}; if it errs, {advice}")
     texts = _column_texts(sample[1:], range(width))
     worded = [column for column, text in enumerate(texts) if any(map(str.isalpha, text))]
-    worded = worded if len(worded) >= 2 else list(range(width))
+    if len(worded) < 2:  # a side may be all numbers, but not under a header that names only the other
+        if named := [cell for cell in labels if {side_of_role(cell), side_of_language(cell, direction)} != {None}]:
+            raise InvalidInput(f"{file} has '{named[0]}', and no column for the other language; if it has, {advice}")
+        worded = list(range(width))
     found = identify_sides(_column_texts(sample, worded), direction)
     if found is None and len(worded) != 2:
         raise InvalidInput(

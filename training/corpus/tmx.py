@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element, ParseError, iterparse
 from models.errors import InvalidInput
 from models.translator import Direction
 from training.corpus.files import File, Pair, open_file
-from training.corpus.languages import SOURCE, TARGET, is_exact, side_of_language
+from training.corpus.sides import SOURCE, TARGET, is_exact, side_of_language
 
 _LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 _FORMATTING_CODES = {"bpt", "ept", "it", "ph", "ut"}  # these hold the original document's markup, not its text

@@ -9,13 +9,11 @@ from models.neural.network import Network
 from models.neural.translator import MAX_SOURCE_PIECES, NeuralTranslator
 from models.translator import Direction, SearchOptions
 from training.corpus.files import Pair
-from training.corpus.languages import primary_code
+from training.corpus.languages import bleu_tokeniser
 from training.neural.batches import cut_into_batches, encode
 from training.neural.loss import Objective, count_pieces
 from training.neural.pieces import Vocabularies
 from training.neural.recipe import Recipe
-
-_TOKENISERS = {"zh": "zh"} | dict.fromkeys(("ja", "th", "lo", "km", "my"), "char")  # scripts without spaces
 
 
 class Examiner:
@@ -32,7 +30,7 @@ class Examiner:
         scores = {}
         for direction, oriented in self._oriented(pairs):
             sources, references = zip(*oriented, strict=True)
-            metric = BLEU(force=True, tokenize=_TOKENISERS.get(primary_code(direction.target), "13a"))
+            metric = BLEU(force=True, tokenize=bleu_tokeniser(direction.target))
             scores[str(direction)] = metric.corpus_score(self._translate(sources, direction), [references]).score
         return scores
 

@@ -4,7 +4,7 @@ import random
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-Pair = tuple[str, str]
+from training.corpus.files import Pair
 
 FEWEST_DEV_PAIRS = 50  # weights that were fitted to fewer translate worse than untuned ones
 _SHARE, _MOST = 0.05, 2000

@@ -3,9 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from models.arrays import Doubles, Ints, Longs
+from models.arrays import Doubles, Flags, Ints, Longs
 from models.phrase.language_model import BEGIN, END, LanguageModel, Ngrams
 from training.phrase.numbering import Text
 
@@ -20,7 +19,7 @@ class _Counted(NamedTuple):
     suffixes: Ints  # the last n - 1, likewise
     words: Ints
     counts: Ints
-    begins_sentence: NDArray[np.bool_]
+    begins_sentence: Flags
 
 
 def estimate(text: Text, order: int, prune_from_order: int) -> LanguageModel:
@@ -88,7 +87,7 @@ def _discounts(counts: Longs) -> Doubles:
     return np.append(0, discounts) if (discounts > 0).all() else _FALLBACK_DISCOUNTS
 
 
-def _interpolate(ngrams: _Counted, counts: Longs, kept: NDArray[np.bool_], lower: Doubles) -> tuple[Doubles, Doubles]:
+def _interpolate(ngrams: _Counted, counts: Longs, kept: Flags, lower: Doubles) -> tuple[Doubles, Doubles]:
     """Each n-gram's probability, and the share that each context leaves to the order below."""
     discounted = (counts - _discounts(counts)[np.minimum(counts, 3)]) * kept
     totals = np.maximum(np.bincount(ngrams.contexts, counts, minlength=len(lower)), 1)

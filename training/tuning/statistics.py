@@ -8,15 +8,15 @@ from sacrebleu.metrics.bleu import BLEU
 from models.arrays import Ints, Longs
 from models.compiling import kernel, leaf
 from models.phrase.sequences import EMPTY_HASH, SequenceBuilder, Sequences, extend_hash, find_sorted, sequence_at
+from training.corpus.languages import bleu_tokeniser
 
 ORDER = 4
 LENGTH, REFERENCE_LENGTH, MATCHES, TOTALS, WIDTH = 0, 1, 2, 2 + ORDER, 2 + 2 * ORDER  # the columns, which all add up
-_UNSPACED_LANGUAGES = ("zh", "ja", "th")
 
 
 class BleuCounter:
     def __init__(self, language: str) -> None:
-        tokenise = BLEU(tokenize="char" if language.startswith(_UNSPACED_LANGUAGES) else "13a").tokenizer
+        tokenise = BLEU(tokenize=bleu_tokeniser(language)).tokenizer
         self._builder = SequenceBuilder({}, lambda chunk: tokenise(chunk).split())  # it never looks across a space
 
     def count(self, texts: Sequence[str], references: Sequence[str]) -> Ints:

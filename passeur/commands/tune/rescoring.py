@@ -14,7 +14,7 @@ from passeur.translation_options import READABLE_FILE
 @click.argument("references", nargs=-1, required=True, type=READABLE_FILE)
 @click.option("--out", required=True, type=click.Path(dir_okay=False, path_type=Path), help="For the weights, as JSON.")
 @click.option("--feature", "wanted", multiple=True, metavar="NAME", help="Weigh only these.  [default: all]")
-@click.option("--target", default="", metavar="LANGUAGE", help="For zh, ja and th, BLEU counts characters.")
+@click.option("--target", default="", metavar="LANGUAGE", help="Needed for one without spaces, such as zh.")
 def command(nbest_file: Path, references: tuple[Path, ...], out: Path, wanted: tuple[str, ...], target: str) -> None:
     """Tune weights for `--weights` on a dev set's n-best list, and report its baseline, tuned and oracle BLEU.
 

@@ -38,6 +38,11 @@ def test_statistics_are_sacrebleus(references):
     assert bleu(total) == pytest.approx(expected.score)
 
 
+@pytest.mark.parametrize(("language", "tokens"), [("zh-Hant", 4), ("ja", 5), ("jam", 3)])
+def test_a_script_without_spaces_is_counted_by_character(language, tokens):
+    assert BleuCounter(language).count(["小猫 OK!"], ["猫"])[0, 0] == tokens
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_the_line_search_is_never_beaten_by_a_grid(seed):
     pool = noisy_pool(8, 6, seed)
