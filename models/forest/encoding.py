@@ -1,6 +1,7 @@
 """Between users' columns and the numbers that trees see."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable
 
 import numpy as np
@@ -60,7 +61,11 @@ def _encode_labels(column: InputColumn, given: Labels, notes: list[Note]) -> Dou
 
 def _label_finder(labels: list[str]) -> Callable[[str], float]:
     """Gives a label's index, or NaN. Letter case is ignored unless it tells labels apart, as in SAMPA."""
-    fold = str.casefold if len(set(map(str.casefold, labels))) == len(labels) else str.__str__
+    case_counts = len(set(map(str.casefold, labels))) < len(labels)
+
+    def fold(label: str) -> str:
+        return unicodedata.normalize("NFC", label if case_counts else label.casefold())  # IPA's ẽ has two encodings
+
     codes = {fold(label): float(code) for code, label in enumerate(labels)}
     silence = silence_among(labels)
 

@@ -11,8 +11,9 @@ from models.forest.names import fold_name, listing
 from models.forest.notes import Note
 from models.forest.schema import Schema
 from models.forest.sequences import Column, Labels
+from models.forest.tables.arranging import arrange
 from models.forest.tables.cells import Table, read_table
-from models.forest.tables.frames import Dialect, Frames, arrange
+from models.forest.tables.frames import Dialect, Frames
 from models.forest.tables.numbers import find_decimal_mark, read_numbers, share_of_numbers
 from models.forest.tables.tracks import HEADINGS, holds_timed_labels, read_tracks
 from models.forest.tables.writing import unguard

@@ -9,8 +9,9 @@ from models.arrays import Doubles
 from models.errors import InvalidInput
 from models.forest.names import fold_name, listing
 from models.forest.schema import Schema
+from models.forest.tables.arranging import read_sequence_names
 from models.forest.tables.cells import Table
-from models.forest.tables.frames import Dialect, read_sequence_names
+from models.forest.tables.frames import Dialect
 from models.forest.tables.numbers import find_decimal_mark, read_numbers
 from models.forest.timed_labels import PHONE_NAMES, Interval, choose_tier, takes_timed_labels
 

@@ -103,6 +103,10 @@ def test_case_is_kept_where_it_tells_labels_apart():
     assert encode(["S", "s", "z"], ["Z"])[0] == [None]
 
 
+def test_a_label_is_known_however_its_accent_is_encoded():
+    assert encode(["a", "\u1ebd"], ["e\u0303"]) == (["\u1ebd"], [])
+
+
 def test_an_unseen_label_repeats_the_last_of_its_own_sequence_and_is_reported():
     labels, [note] = encode(["AA", "B"], ["B", "NG", "NG", "AA"], lengths=[2, 2])
     assert labels == ["B", "B", None, "AA"]
