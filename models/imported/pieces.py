@@ -34,9 +34,8 @@ class Pieces:
 
     def spans(self, text: str) -> list[Span]:
         """Where in `text` each of its pieces comes from, a space before it included."""
-        spans: list[Span] = self._model.encode(text.translate(self._straighten), return_type="offset_mapping")[
-            "offsets"
-        ]
+        mapping = self._model.encode(text.translate(self._straighten), return_type="offset_mapping")
+        spans: list[Span] = mapping["offsets"]
         return spans
 
 

@@ -93,9 +93,8 @@ class ImportedTranslator:
             text, alignment = "".join(parts), None
             if options.alignments:
                 skipped, length = len(self._prompts[str(options.direction)]), len(source.pieces)
-                attention = np.array(result.attention[rank], np.float32)[
-                    : len(parts), skipped : skipped + length
-                ]  # [T, S]
+                attention = np.array(result.attention[rank], np.float32)
+                attention = attention[: len(parts), skipped : skipped + length]  # [T, S]
                 source_spans = self._source.spans(source.text)[:length]
                 alignment = align_words(source.text, text, source_spans, spans_of(parts), attention)
             hypothesis = Hypothesis(text, alignment=alignment, cut_short=not (ended and source.is_whole), lost=lost)

@@ -79,7 +79,8 @@ def test_export_then_import_keeps_translations_and_scores(model, tmp_path):
     (tmp_path / "text").write_text(sentence)
     run("export", "moses", model, "--out", tmp_path / "moses", "--text", tmp_path / "text")
     assert "--source" in run("import", "moses", tmp_path / "moses", "--out", tmp_path / "back", status=1)
-    run("import", "moses", tmp_path / "moses/moses.ini", *PAIR, "--out", tmp_path / "back")
+    pair = "--source=EN", "--target=French"
+    assert "translates en-fr" in run("import", "moses", tmp_path / "moses/moses.ini", *pair, "--out", tmp_path / "back")
 
     [[back]] = translate(tmp_path / "back", (tmp_path / "moses/input.txt").read_text().splitlines())
     [[original]] = translate(model, [sentence])

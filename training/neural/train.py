@@ -11,6 +11,7 @@ from models.errors import InvalidInput
 from models.neural.forms import build_network
 from models.neural.loading import load_network
 from models.neural.network import Network
+from models.neural.settings import NeuralSettings
 from models.neural.vocabulary import PIECES
 from models.neural.weights import WEIGHTS
 from models.runtime import Runtime
@@ -79,6 +80,8 @@ def _check(job: Job) -> None:
             raise InvalidInput(f"the kind of '{lender.name}' is {kind}, not lstm or attention")
         if job.base and kind != job.kind:
             raise InvalidInput(f"'{lender.name}' is an {kind} model: fine-tune it with `passeur train {kind}`")
+        if job.base and job.form == "bahdanau" and lender.settings(NeuralSettings).network.form != job.form:
+            raise InvalidInput(f"--from keeps the form of '{lender.name}', which is not {job.form}")
         if lender.path.resolve() == job.out.resolve():
             raise InvalidInput(f"--out would replace '{lender.name}', which this run builds on: choose another folder")
         lender.verify()

@@ -4,6 +4,7 @@ from typing import get_args
 import click
 
 from models.runtime import Precision
+from training.corpus.languages import code_of
 
 PAIRS_SHOWN = 12
 
@@ -40,6 +41,7 @@ def command(
     """
     from training.huggingface.importer import import_model
 
+    sources, targets = tuple(map(code_of, sources)), tuple(map(code_of, targets))
     manifest = import_model(
         model, out, sources=sources, targets=targets, prefix=prefix, revision=revision, precision=precision
     ).manifest

@@ -4,6 +4,7 @@ import click
 
 from models.artifact import check_destination
 from models.translator import Direction
+from training.corpus.languages import code_of
 
 
 @click.command()
@@ -30,8 +31,8 @@ def command(
     check_destination(out)
     system = import_moses(ini / "moses.ini" if ini.is_dir() else ini, distortion_limit, plain_text)
     direction = Direction(
-        source or guess_language(system.table.sources, system.source_words, "--source"),
-        target or guess_language(system.table.targets, system.target_words, "--target"),
+        code_of(source) if source else guess_language(system.table.sources, system.source_words, "--source"),
+        code_of(target) if target else guess_language(system.table.targets, system.target_words, "--target"),
     )
     save(system, direction, ["imported from Moses"], None, out)
     click.echo(f"{out} translates {direction}, with {len(system.table.scores):,} phrase pairs")

@@ -241,6 +241,7 @@ def test_the_lstm_command_sets_its_own_options(tmp_path):
         ("--set=width", "NAME=VALUE"),
         ("--from=nothing", "no model 'nothing'"),
         ("--from=en-fr", "keeps the shape of 'en-fr'"),
+        ("--from=en-fr --form=bahdanau", "keeps the form of 'en-fr'"),
         ("--vocabulary-from=en-fr --target=de --columns=en,de", "is not for en-de"),
         ("--dev=missing.tsv", "there is no file missing.tsv"),
         ("--minutes=nan", "--minutes"),
