@@ -9,7 +9,8 @@ from models.errors import InvalidInput, LimitExceeded
 from service.settings import Limits
 from service.text.glossary import Glossary
 
-Format = Literal["text", "html"]
+Format = Literal["text", "html"]  # that a request may name
+Syntax = Format | Literal["markdown"]
 DEFAULT_RESCORE_DEPTH = 100
 MAX_ALIGNED_DEPTH = 10  # each hypothesis has its own matrix, of some 30 kB
 
@@ -21,7 +22,7 @@ class Job:
     models: Sequence[Artifact] = ()  # an ensemble; if empty, the catalog chooses
     beam_size: int | None = None
     n_best: int | None = None  # with any number, translations are scored
-    format: Format = "text"
+    format: Syntax = "text"
     glossary: Glossary | None = None
     alignments: bool = False
     derivation: bool = False

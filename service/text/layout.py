@@ -17,8 +17,6 @@ MAX_SENTENCE_BYTES = 450  # about 100 pieces, past which a model starts to skip
 _CLAUSE_GROUP_BYTES = 250
 
 _LINE = re.compile(r"[^\n\r\v\f\x1c-\x1e\x85\u2028\u2029]+")
-_FENCE = re.compile(r"^[ \t]*+(`{3,}+|~{3,}+)[^`\n]*$", re.MULTILINE)
-_FRONT_MATTER = re.compile(r"---\r?\n[a-z][\w-]*:\s.{0,10000}?^---\r?$", re.DOTALL | re.MULTILINE)
 _ICU_CHOICE = re.compile(r"\{ ?\w{1,60}, ?(?:plural|select|selectordinal), ?(?:offset:\d )?[\w=]{1,30} ?\{")
 _ICU_SYNTAX = re.compile(
     _ICU_CHOICE.pattern
@@ -112,34 +110,16 @@ def has_words(outline: str) -> bool:
     return _LETTER.search(outline) is not None
 
 
-def code_blocks(text: str) -> list[Span]:
-    """Markdown's front matter and fenced code."""
-    blocks = [front.span()] if (front := _FRONT_MATTER.match(text)) else []
-    if "```" not in text and "~~~" not in text:
-        return blocks
-    opening = None
-    for fence in _FENCE.finditer(text, front.end() if front else 0):
-        if opening is None:
-            opening = fence
-        elif fence[0].strip().startswith(opening[1]):
-            blocks.append((opening.start(), fence.end()))
-            opening = None
-    return blocks
-
-
 def _lines(text: str) -> Iterator[tuple[int, str]]:
     """Each line's offset and content. Each choice of an ICU message counts as a line."""
     has_choices = "{" in text and _ICU_CHOICE.search(text)
     if text.isprintable() and not has_choices:
         yield 0, text
         return
-    position = 0
-    for start, end in [*code_blocks(text), (len(text), len(text))]:
-        for line in _LINE.finditer(text, position, start):
-            is_cut = has_choices and _ICU_CHOICE.search(line[0])
-            for first, last in _cut(text, *line.span(), _ICU_SYNTAX) if is_cut else [line.span()]:
-                yield first, text[first:last]
-        position = end
+    for line in _LINE.finditer(text):
+        is_cut = has_choices and _ICU_CHOICE.search(line[0])
+        for start, end in _cut(text, *line.span(), _ICU_SYNTAX) if is_cut else [line.span()]:
+            yield start, text[start:end]
 
 
 def _sentence_spans(outline: str, language: Language) -> Iterator[Span]:

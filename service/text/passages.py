@@ -14,6 +14,7 @@ from service.text.markup.marked import Marked
 from service.text.markup.projection import Projection, find_marked_phrases
 from service.text.offload import compute
 from service.text.results import Alternative, Notice, Piece, warning
+from service.text.scoring import Scorer
 from service.text.sentences.translator import SentenceTranslator
 from service.text.typography import normalise
 
@@ -27,24 +28,30 @@ class _Plan:
 
 
 async def translate_passages(chain: Chain, passages: Sequence[Marked], job: Job) -> list[Outcome]:
-    options = SearchOptions(chain.direction, job.beam_size, job.depth, job.is_scored, job.alignments, job.derivation)
+    """If the job is scored, each text gets its `depth` best translations, in the order of their scores."""
+    options = SearchOptions(chain.direction, job.beam_size, job.depth, False, job.alignments, job.derivation)
     if job.is_raw:
         texts = [passage.text for passage in passages]
-        return list(map(_as_written, texts, await chain.translate(texts, options)))
+        return list(map(_as_written, texts, await chain.translate(texts, replace(options, scores=job.is_scored))))
     size = sum(len(passage.text) + len(passage.marks) for passage in passages)
     plans = await compute(size, lambda: [_plan(passage, chain.languages.source, job) for passage in passages])
     sentences = [sentence for plan in plans for sentence in plan.sentences]
     aligned = [flag for plan in plans for flag in plan.aligned]
-    outcomes = iter(await SentenceTranslator(chain, options).translate(sentences, aligned))
+    translated = await SentenceTranslator(chain, options).translate(sentences, aligned)
+    scorer = Scorer(chain)
+    if job.depth > 1 and any(len(plan.sentences) > 1 for plan in plans):  # scores choose which go together
+        translated = await scorer.rank([sentence.text for sentence in sentences], translated)
     glosses = await _gloss(chain, {phrase.text for plan in plans for phrase in plan.phrases})
+    remaining = iter(translated)
 
     def finish(plan: _Plan) -> Outcome:
-        outcome = assemble(plan.passage.text, plan.sentences, list(islice(outcomes, len(plan.sentences))), job.depth)
-        if plan.passage.marks or plan.passage.spelling:
-            return _mark_up(outcome, plan.passage, glosses, chain.languages.target, job)
-        return outcome
+        outcome = assemble(plan.passage.text, plan.sentences, list(islice(remaining, len(plan.sentences))), job.depth)
+        if plan.passage.is_plain:
+            return outcome
+        return _mark_up(outcome, plan.passage, glosses, chain.languages.target, job)
 
-    return await compute(size * job.depth, lambda: list(map(finish, plans)))
+    outcomes = await compute(size * job.depth, lambda: list(map(finish, plans)))
+    return await scorer.rank([passage.render() for passage in passages], outcomes) if job.is_scored else outcomes
 
 
 def _as_written(text: str, hypotheses: Sequence[Hypothesis]) -> Outcome:
@@ -57,7 +64,7 @@ def _as_written(text: str, hypotheses: Sequence[Hypothesis]) -> Outcome:
         )
         for each in hypotheses
     ]
-    return Outcome(alternatives, [warning("cut_short", text)] * hypotheses[0].cut_short)
+    return Outcome(alternatives, [warning("cut_short", text)] if hypotheses[0].cut_short else [])
 
 
 def _plan(passage: Marked, language: Language, job: Job) -> _Plan:

@@ -21,11 +21,11 @@ from service.text.chain import Chain
 from service.text.detection import Detection
 from service.text.job import Format, Job
 from service.text.markup.html import read_html
-from service.text.markup.inline import read_text
+from service.text.markup.inline import read_markdown, read_text
 from service.text.markup.marked import Marked
 from service.text.offload import compute
 from service.text.passages import translate_passages
-from service.text.ranking import rank_alternatives
+from service.text.ranking import rerank
 from service.text.results import Alternative, Notice, Part, Translation
 from service.text.streaming import cut_passages, in_growing_batches, in_order
 
@@ -95,7 +95,8 @@ class Pipeline:
         if job.format == "html":
             depth = min(self.limits.max_html_depth, _DEEPEST_HTML) if self.limits else _DEEPEST_HTML
             return await compute(size, lambda: [read_html(text, depth) for text in texts])
-        return await compute(size, lambda: list(map(read_text, texts)))
+        read = read_markdown if job.format == "markdown" else read_text
+        return await compute(size, lambda: list(map(read, texts)))
 
     async def _read(self, texts: Sequence[str], job: Job) -> list[_Source]:
         if job.source is not None:
@@ -148,12 +149,10 @@ class Pipeline:
         if chain is None:
             return [Outcome([Alternative(passage.render(), score=0.0)], []) for passage in passages]
         outcomes = await translate_passages(chain, passages, job)
-        if not job.is_scored:
-            return outcomes
-        judges = None
         if job.rescore_with:
             judges = Chain(self.engine, self.catalog.legs_for(chain.direction, job.rescore_with))
-        return await rank_alternatives([passage.render() for passage in passages], outcomes, chain, judges, job)
+            return await rerank([passage.render() for passage in passages], outcomes, chain, judges, job)
+        return outcomes
 
 
 async def _detect(texts: Sequence[Marked], languages: Sequence[str]) -> list[Detection]:

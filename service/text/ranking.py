@@ -2,19 +2,16 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
-from statistics import fmean
 from typing import NamedTuple
 
-from models.errors import InvalidInput, Unsupported
+from models.errors import InvalidInput
 from models.translator import Candidates
 from service.text.assembly import Outcome
 from service.text.chain import Chain
 from service.text.job import Job
 from service.text.offload import compute
-from service.text.results import Alternative
-from service.text.scoring import score_texts
+from service.text.scoring import Scorer
 
 OWN_SCORE = "score"  # the feature that a candidate's own score becomes
 
@@ -45,45 +42,29 @@ async def rescore(
     size = 20 * sum(len(segment.candidates) + 1 for segment in segments)
     weightings = await compute(size, _weigh, segments, models, weights, features)
     texts = [Candidates(text, [candidate.text for candidate in candidates]) for text, candidates, _ in segments]
-    scores = await score_texts(chain, texts)
+    scores = await Scorer(chain).score(texts)
     return await compute(size, lambda: list(map(_rank, segments, scores, weightings)))
 
 
-async def rank_alternatives(
-    texts: Sequence[str], outcomes: Sequence[Outcome], chain: Chain, judges: Chain | None, job: Job
+async def rerank(
+    texts: Sequence[str], outcomes: Sequence[Outcome], chain: Chain, judges: Chain, job: Job
 ) -> list[Outcome]:
-    """Give n-best lists the scores that rescoring gives them, and then let `judges` rerank them."""
-    lists = [outcome.alternatives for outcome in outcomes]
-    if not job.is_raw:
-        with suppress(Unsupported):  # a model that cannot score a given text keeps the scores of its search
-            lists = await _with_scores(texts, lists, chain)
-    lists = [sorted(found, key=lambda each: -(each.score or 0.0)) for found in lists]
-    if judges:
-        are_sums = chain.legs[-1].models[0].manifest.kind == "phrase"  # undivided, they would drown the judges' means
-        segments = [
-            Segment(
-                text,
-                [Candidate(each.text, each.score or 0.0, each.features) for each in found],
-                len(text.split()) + 1 if are_sums else 1,
-            )
-            for text, found in zip(texts, lists, strict=True)
-        ]
-        lists = [
-            [replace(found[place], score=score, features=features) for place, score, features in ranking]
-            for found, ranking in zip(lists, await rescore(judges, segments, job.weights), strict=True)
-        ]
-    return [Outcome(found[: job.n_best or 1], outcome.warnings) for found, outcome in zip(lists, outcomes, strict=True)]
-
-
-async def _with_scores(texts: Sequence[str], lists: list[list[Alternative]], chain: Chain) -> list[list[Alternative]]:
-    segments = [Candidates(text, [each.text for each in found]) for text, found in zip(texts, lists, strict=True)]
-    return [
-        [
-            Alternative(each.text, each.pieces, fmean(by_model.values()), {**each.features, **by_model})
-            for each, by_model in zip(found, row, strict=True)
-        ]
-        for found, row in zip(lists, await score_texts(chain, segments), strict=True)
+    """The best of the n-best lists that `chain` made, once `judges` have scored them too."""
+    are_sums = chain.legs[-1].models[0].manifest.kind == "phrase"  # undivided, they would drown the judges' means
+    segments = [
+        Segment(
+            text,
+            [Candidate(each.text, each.score or 0.0, each.features) for each in outcome.alternatives],
+            len(text.split()) + 1 if are_sums else 1,
+        )
+        for text, outcome in zip(texts, outcomes, strict=True)
     ]
+    reranked = []
+    for (alternatives, warnings), ranking in zip(outcomes, await rescore(judges, segments, job.weights), strict=True):
+        best = ranking[: job.n_best or 1]
+        chosen = [replace(alternatives[place], score=score, features=features) for place, score, features in best]
+        reranked.append(Outcome(chosen, warnings))
+    return reranked
 
 
 def _weigh(

@@ -1,16 +1,22 @@
 """The score of a whole text. N-best lists and rescoring both get theirs here, so the two always agree."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from statistics import fmean
 from typing import NamedTuple
 
+from models.errors import Unsupported
 from models.translator import Candidates, Score
 from service.text import typography
+from service.text.assembly import Outcome
 from service.text.chain import Chain
 from service.text.languages import Languages
 from service.text.layout import Sentence, find_sentences
 from service.text.markup.inline import read_text
 from service.text.offload import compute
+from service.text.results import Alternative
 from service.text.sentences.capitals import is_shouting, sentence_case
 from service.text.sentences.draft import placeholder
 
@@ -22,42 +28,51 @@ class _Pair(NamedTuple):
     target: str
 
 
-async def score_texts(chain: Chain, segments: Sequence[Candidates]) -> list[list[dict[str, float]]]:
-    """For each candidate, by model: its sentences' log-probability, divided by their number of pieces."""
-    size = sum(len(source) + sum(map(len, texts)) for source, texts in segments)
-    pairs = await compute(size, lambda: [_pair_sentences(segment, chain.languages) for segment in segments])
-    distinct = await compute(size, _group_by_source, pairs)
-    scores = await chain.score(distinct) if distinct else {model.name: [] for model in chain.legs[-1].models}
-    return await compute(size, _add_up, pairs, distinct, scores)
+class Scorer:
+    """Remembers each pair of sentences, so that no model scores one twice."""
 
+    def __init__(self, chain: Chain) -> None:
+        self.chain = chain
+        self._scores: dict[str, dict[_Pair, Score]] = {model.name: {} for model in chain.legs[-1].models}
 
-def _group_by_source(pairs: list[list[list[_Pair]]]) -> list[Candidates]:
-    targets: dict[str, dict[str, None]] = {}
-    for segment in pairs:
-        for candidate in segment:
-            for source, target in candidate:
-                targets.setdefault(source, {})[target] = None
-    return [Candidates(source, list(texts)) for source, texts in targets.items()]
+    async def score(self, segments: Sequence[Candidates]) -> list[list[dict[str, float]]]:
+        """For each candidate, by model: its sentences' log-probability, divided by their number of pieces."""
+        size = sum(len(source) + sum(map(len, texts)) for source, texts in segments)
+        pairs = await compute(size, lambda: [_pair_sentences(segment, self.chain.languages) for segment in segments])
+        if new := await compute(size, self._group_new_pairs, pairs):
+            await compute(size, self._remember, new, await self.chain.score(new))
+        return await compute(size, lambda: [list(map(self._add_up, segment)) for segment in pairs])
 
-
-def _add_up(
-    pairs: list[list[list[_Pair]]], distinct: list[Candidates], scores: dict[str, list[list[Score]]]
-) -> list[list[dict[str, float]]]:
-    by_model = {
-        name: {
-            (source, text): score
-            for (source, texts), row in zip(distinct, rows, strict=True)
-            for text, score in zip(texts, row, strict=True)
-        }
-        for name, rows in scores.items()
-    }
-    return [
-        [
-            {name: _normalised([found[pair] for pair in candidate]) for name, found in by_model.items()}
-            for candidate in segment
+    async def rank(self, texts: Sequence[str], outcomes: Sequence[Outcome]) -> list[Outcome]:
+        """The translations of each text with their scores, best first."""
+        lists = [outcome.alternatives for outcome in outcomes]
+        segments = [Candidates(text, [each.text for each in found]) for text, found in zip(texts, lists, strict=True)]
+        with suppress(Unsupported):  # a model that cannot score a given text keeps the scores of its search
+            scores = await self.score(segments)
+            lists = [list(map(_with_scores, found, row)) for found, row in zip(lists, scores, strict=True)]
+        return [
+            Outcome(sorted(found, key=lambda each: -(each.score or 0.0)), outcome.warnings)
+            for found, outcome in zip(lists, outcomes, strict=True)
         ]
-        for segment in pairs
-    ]
+
+    def _group_new_pairs(self, pairs: list[list[list[_Pair]]]) -> list[Candidates]:
+        targets: dict[str, list[str]] = {}
+        for pair in dict.fromkeys(pair for segment in pairs for candidate in segment for pair in candidate):
+            if not all(pair in known for known in self._scores.values()):
+                targets.setdefault(pair.source, []).append(pair.target)
+        return [Candidates(source, texts) for source, texts in targets.items()]
+
+    def _remember(self, segments: Sequence[Candidates], scores: Mapping[str, list[list[Score]]]) -> None:
+        pairs = [_Pair(source, text) for source, texts in segments for text in texts]
+        for name, rows in scores.items():
+            self._scores[name].update(zip(pairs, (score for row in rows for score in row), strict=True))
+
+    def _add_up(self, candidate: Sequence[_Pair]) -> dict[str, float]:
+        return {name: _normalised([known[pair] for pair in candidate]) for name, known in self._scores.items()}
+
+
+def _with_scores(alternative: Alternative, by_model: Mapping[str, float]) -> Alternative:
+    return replace(alternative, score=fmean(by_model.values()), features={**alternative.features, **by_model})
 
 
 def _normalised(scores: Sequence[Score]) -> float:

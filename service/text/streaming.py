@@ -1,6 +1,7 @@
 """Long work in parts, so that results and progress come as they are made, and the workers never wait."""
 
 import asyncio
+import re
 from collections import deque
 from collections.abc import AsyncGenerator, Callable, Coroutine, Iterable, Iterator
 from itertools import islice
@@ -14,7 +15,9 @@ from service.text.markup.marked import Marked
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_LINE = re.compile(r"[^\r\n]+")
 _PASSAGE_CHARACTERS = 1000
+_LONGEST_UNCUT_LINE = 4000  # to cut inside a line, its sentences must be found one more time
 _LARGEST_BATCH_CHARACTERS = 64_000  # enough sentences to sort into full batches
 _IN_FLIGHT = 3
 
@@ -23,8 +26,13 @@ def cut_passages(marked: Marked, source: str, job: Job) -> list[Marked]:
     """An alternative is a whole text, and an offset is in one, so a job that asks for those is not cut."""
     if len(marked.text) <= _PASSAGE_CHARACTERS or job.is_detailed or job.is_raw:
         return [marked]
-    sentences = find_sentences(marked.text, language(source), job.glossary)
-    return marked.cut([sentence.start for sentence in sentences if not sentence.continues], _PASSAGE_CHARACTERS)
+    starts = []
+    for line in _LINE.finditer(marked.text):
+        starts.append(line.start())
+        if len(line[0]) > _LONGEST_UNCUT_LINE:
+            sentences = find_sentences(line[0], language(source), job.glossary)
+            starts += [line.start() + sentence.start for sentence in sentences[1:] if not sentence.continues]
+    return marked.cut(starts, _PASSAGE_CHARACTERS)
 
 
 def in_growing_batches(items: Iterable[Item], size_of: Callable[[Item], int]) -> Iterator[list[Item]]:

@@ -19,7 +19,7 @@ _WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)?")
 def normalise(text: str) -> str:
     """One spelling of what can be typed in several ways, so that all get one translation."""
     if text.isascii():
-        return " ".join(text.split()) if "  " in text else text
+        return " ".join(text.split()) if "  " in text or not text.isprintable() else text
     text = _VARIANTS.sub(lambda match: _PLAIN_FORMS[match[0]], _INCLUSIVE_ENDING.sub(r"\1", text))
     return unicodedata.normalize("NFC", " ".join(text.split()))
 

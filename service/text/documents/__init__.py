@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from operator import itemgetter
 from pathlib import PurePath
 from typing import NamedTuple
 
 from models.errors import InvalidInput, Unsupported
 from service.text.documents.catalogues import read_po
 from service.text.documents.pages import read_page
-from service.text.documents.prose import read_markdown, read_text_file
 from service.text.documents.subtitles import read_srt
 from service.text.documents.template import Template
 from service.text.job import Job
@@ -17,11 +17,9 @@ from service.text.pipeline import Pipeline
 from service.text.results import Notice
 
 _BYTE_ORDER_MARK = "\ufeff"
-
-
 _READERS: dict[str, Callable[[str, Job], Template]] = {
-    ".txt": read_text_file,
-    ".md": read_markdown,
+    ".txt": lambda content, _: Template([content], itemgetter(0), "text"),
+    ".md": lambda content, _: Template([content], itemgetter(0), "markdown"),
     ".html": read_page,
     ".htm": read_page,
     ".srt": read_srt,
@@ -72,7 +70,11 @@ async def translate_document(
 
 def _decode(content: bytes, filename: str) -> str:
     try:
-        return content.replace(b"\0", b"\xff").decode()  # UTF-16 may pass for UTF-8, but for its NULs
+        text = content.decode()
+        if "\0" not in text:  # UTF-16 without its mark may pass for UTF-8, but for these
+            return text
+        place = content.index(0)
     except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise InvalidInput(f"{filename}, line {line}: this is not UTF-8 text; save the file as UTF-8") from None
+        place = error.start
+    line = content.count(b"\n", 0, place) + 1
+    raise InvalidInput(f"{filename}, line {line}: this is not UTF-8 text; save the file as UTF-8")

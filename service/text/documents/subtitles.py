@@ -8,8 +8,10 @@ import srt
 
 from models.errors import InvalidInput
 from service.text.documents.template import Template
-from service.text.documents.wrapping import wrap
 from service.text.job import Job
+from service.text.languages import Language, language
+from service.text.markup.marked import Marked, Wrap
+from service.text.markup.wrapping import breakable_spaces, take_nearest
 
 _CONTENT_GROUP = 5
 _LINE = re.compile(r"(?:\{\\[^{}\n]{0,100}\}|[ \t])*+([^\r\n]+)")  # after any position code, such as {\an8}
@@ -35,11 +37,18 @@ def read_srt(content: str, job: Job) -> Template:
         position = 0
         for (start, end, lines), translation in zip(speeches, translations, strict=True):
             if translation != " ".join(lines):
-                parts += content[position:start], wrap(translation, [line_end] * (len(lines) - 1), job.target)
+                parts += content[position:start], _wrap(translation, len(lines), line_end, language(job.target))
                 position = end
         return "".join(parts) + content[position:]
 
     return Template([" ".join(speech.lines) for speech in speeches], fill)
+
+
+def _wrap(text: str, line_count: int, line_end: str, target: Language) -> str:
+    """Lines of about equal length. A text of too few words takes fewer."""
+    spaces = breakable_spaces(text, target) if line_count > 1 else []
+    places = [len(text) * number / line_count for number in range(1, line_count)][: len(spaces)]
+    return Marked(text, wraps=sorted(Wrap(take_nearest(spaces, place), line_end) for place in places)).render()
 
 
 def _cues(content: str) -> Iterator[tuple[int, int]]:

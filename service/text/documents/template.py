@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from service.text.job import Format
+from service.text.job import Syntax
 
 
 class Template(NamedTuple):
     texts: Sequence[str]
     fill: Callable[[Sequence[str]], str]  # from the texts' translations to the translated document
-    format: Format = "text"
+    format: Syntax = "text"

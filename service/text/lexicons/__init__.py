@@ -37,7 +37,9 @@ class Lexicon:
 def fold(word: str) -> str:
     """In lower case, without accents."""
     word = word.lower()
-    return word if word.isascii() else "".join(c for c in unicodedata.normalize("NFD", word) if c.isalpha())
+    if word.isascii():
+        return word
+    return "".join(letter for letter in unicodedata.normalize("NFD", word) if not unicodedata.combining(letter))
 
 
 def path_of(source: str, target: str) -> Path:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from models.errors import LimitExceeded
 from service.text.languages import language
 from service.text.layout import has_words
+from service.text.markup.code_blocks import find_code_blocks
 from service.text.markup.html_tokens import ELEMENTS, Token, check_depth, tokenize
 from service.text.markup.marked import Mark, Marked
 from service.text.spans import FILLER, blank, find_kept
@@ -50,12 +51,13 @@ class _Reader:
 
     def read(self) -> Marked:
         tokens = list(tokenize(self.html, self.max_depth))
-        has_blocks = not all(token.is_inline for token in tokens)
+        # Clients also send Markdown and escaped plain text as HTML. With no blocks, their lines are the layout.
+        read_words = self._markdown if all(token.is_inline for token in tokens) else self._text
         has_bare_bracket = False
         for token in tokens:
             source = self.html[token.start : token.end]
             if token.kind == "text":
-                self._text(source) if has_blocks else self._lines(source)
+                read_words(source)
                 has_bare_bracket |= ">" in source
             elif not token.is_inline:
                 self._break(source)
@@ -70,8 +72,15 @@ class _Reader:
             del spelling[ord(">")]  # it is harmless, and Markdown quotes with it
         return Marked("".join(self.parts), self.parents[0].children, spelling)
 
+    def _markdown(self, source: str) -> None:
+        position = 0
+        for start, end in find_code_blocks(source):
+            self._lines(source[position:start])
+            self._break(source[start:end])
+            position = end
+        self._lines(source[position:])
+
     def _lines(self, source: str) -> None:
-        """Clients also send Markdown and escaped plain text as HTML. With no blocks, their lines are the layout."""
         position = 0
         for gap in _SPACES.finditer(source):
             breaks = gap[0].count("\n")

@@ -4,6 +4,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
+from operator import itemgetter
+from typing import NamedTuple
 
 
 @dataclass(slots=True)
@@ -21,25 +23,38 @@ class Mark:
         return Mark(self.start + distance, self.end + distance, self.opening, self.closing, children)
 
 
+class Wrap(NamedTuple):
+    """A space of the text that is written as a line break, with the next line's indent."""
+
+    offset: int
+    gap: str
+
+
 @dataclass(slots=True)
 class Marked:
     text: str
     marks: Sequence[Mark] = ()  # in order, and not overlapping
     spelling: Mapping[int, str] | None = None  # how characters are written in this format, for `str.translate`
+    wraps: Sequence[Wrap] = ()  # in order
+
+    @property
+    def is_plain(self) -> bool:
+        return not (self.marks or self.spelling or self.wraps)
 
     def render(self) -> str:
-        if not self.marks:
-            return self._spell(self.text)
+        if self.is_plain:
+            return self.text
         parts: list[str] = []
         position = 0
         for offset, markup in _edges(self.marks):
-            parts += self._spell(self.text[position:offset]), markup
+            parts += self._written(position, offset), markup
             position = offset
-        return "".join(parts) + self._spell(self.text[position:])
+        return "".join(parts) + self._written(position, len(self.text))
 
     def rendered_offsets(self) -> Callable[[int, int], tuple[int, int]]:
         """Where a range of the text lies in what `render` gives, if there is no `spelling`."""
-        edges = list(_edges(self.marks))
+        beyond_spaces = [(offset + 1, gap[1:]) for offset, gap in self.wraps]
+        edges = sorted([*_edges(self.marks), *beyond_spaces], key=itemgetter(0))
         offsets = [offset for offset, _ in edges]
         added = list(accumulate((len(markup) for _, markup in edges), initial=0))
 
@@ -61,12 +76,27 @@ class Marked:
                 firsts.append(index)
         ranges = zip(pairwise([*cuts, len(self.text)]), pairwise([*firsts, len(self.marks)]), strict=True)
         return [
-            Marked(self.text[start:end], [mark.moved(-start) for mark in self.marks[first:last]], self.spelling)
+            Marked(
+                self.text[start:end],
+                [mark.moved(-start) for mark in self.marks[first:last]],
+                self.spelling,
+                [Wrap(offset - start, gap) for offset, gap in self._wraps_between(start, end)],
+            )
             for (start, end), (first, last) in ranges
         ]
 
-    def _spell(self, text: str) -> str:
-        return text.translate(self.spelling) if self.spelling else text
+    def _written(self, start: int, end: int) -> str:
+        if self.spelling:
+            return self.text[start:end].translate(self.spelling)
+        parts: list[str] = []
+        for offset, gap in self._wraps_between(start, end):
+            parts += self.text[start:offset], gap
+            start = offset + 1
+        return "".join(parts) + self.text[start:end]
+
+    def _wraps_between(self, start: int, end: int) -> Sequence[Wrap]:
+        first, last = (bisect_left(self.wraps, edge, key=itemgetter(0)) for edge in (start, end))
+        return self.wraps[first:last]
 
 
 def walk(marks: Sequence[Mark]) -> Iterator[Mark]:

@@ -4,17 +4,18 @@ Two clues tell which those are: the model's alignment, and the marked words' tra
 """
 
 import re
-import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate
+from itertools import accumulate, groupby
 from typing import Literal
 
 from models.translator import Span
 from service.text.languages import Language
 from service.text.layout import Sentence, has_words
-from service.text.markup.marked import Mark, Marked, walk
+from service.text.lexicons import fold
+from service.text.markup.marked import Mark, Marked, Wrap, walk
+from service.text.markup.wrapping import breakable_spaces, take_nearest
 from service.text.results import Alternative, Piece
 from service.text.spans import FILLER, blank, find_kept
 
@@ -65,7 +66,31 @@ class Projection:
         self.emptied: list[Mark] = []  # those for which no word was left
 
     def marked(self) -> Marked:
-        return Marked(self.text, self._place(self.source.marks, 0, len(self.text)), self.source.spelling)
+        marks = self._place(self.source.marks, 0, len(self.text))
+        return Marked(self.text, marks, self.source.spelling, sorted(self._place_wraps()))
+
+    def _place_wraps(self) -> Iterator[Wrap]:
+        """Each goes as far into its sentence as it was. One is dropped if the translation has too few words for it."""
+        taken: set[int] = set()
+        for index, wraps in groupby(self.source.wraps, lambda wrap: self._sentence_around(wrap.offset)):
+            spaces = [] if index is None else self._spaces(index)
+            for offset, gap in wraps:
+                if index is not None and not spaces:
+                    break
+                place = self._outside(offset) if index is None else take_nearest(spaces, self._as_far(index, offset))
+                if place not in taken:
+                    taken.add(place)
+                    yield Wrap(place, gap)
+
+    def _spaces(self, index: int) -> list[int]:
+        """Where a sentence's translation may be wrapped, the space after it included."""
+        start, end = self.pieces[index].target
+        return [start + space for space in breakable_spaces(self.text[start : end + 1], self.target)]
+
+    def _as_far(self, index: int, offset: int) -> float:
+        """The place that is as far into a sentence's translation as the offset is into the sentence."""
+        (start, end), (first, last) = self.pieces[index][:2]
+        return first + (offset - start) / (end - start) * (last - first)
 
     def _place(self, marks: Sequence[Mark], low: int, high: int) -> list[Mark]:
         """Siblings, between the offsets that their parent was given. The shortest choose their words first."""
@@ -96,14 +121,15 @@ class Projection:
         index = first if first is not None else last
         if index is not None and self.pieces[index].source[0] <= start and end <= self.pieces[index].source[1]:
             return self._window(index, (start, end), "within", taken.setdefault(index, []), (low, high))
-        return (
-            self._outside(start)
-            if first is None
-            else self._window(first, (start, end), "to its end", taken.setdefault(first, []), (low, high))[0],
-            self._outside(end)
-            if last is None
-            else self._window(last, (start, end), "from its start", taken.setdefault(last, []), (low, high))[1],
-        )
+        if first is None:
+            opening = self._outside(start)
+        else:
+            opening, _ = self._window(first, (start, end), "to its end", taken.setdefault(first, []), (low, high))
+        if last is None:
+            closing = self._outside(end)
+        else:
+            _, closing = self._window(last, (start, end), "from its start", taken.setdefault(last, []), (low, high))
+        return opening, closing
 
     def _trim(self, mark: Mark) -> Span:
         start, end = mark.start, mark.end
@@ -124,10 +150,9 @@ class Projection:
         return offset if index < 0 else self.pieces[index].target[1] + offset - self.pieces[index].source[1]
 
     def _point(self, index: int, offset: int, taken: list[Span]) -> int:
-        (start, end), (first, last) = self.pieces[index][:2]
-        wanted = first + (offset - start) / (end - start) * (last - first)
+        wanted = self._as_far(index, offset)
         free = [word.start for word in self._words(index) if not any(a < word.start < b for a, b in taken)]
-        return min(free, key=lambda place: abs(place - wanted), default=first)
+        return min(free, key=lambda place: abs(place - wanted), default=self.pieces[index].target[0])
 
     def _window(
         self,
@@ -153,8 +178,8 @@ class Projection:
                 if (reach != "to its end" or last == len(words)) and (reach != "from its start" or first == 0):
                     windows.append((first, last))
         if not windows:
-            edge = self.pieces[index].target[reach != "from its start"]
-            return edge, edge
+            start, end = self.pieces[index].target
+            return (start, start) if reach == "from its start" else (end, end)
         first, last = max(windows, key=lambda window: totals[window[1]] - totals[window[0]])
         taken.append((words[first].start, words[last - 1].end))
         return taken[-1]
@@ -216,8 +241,7 @@ def _stem(word: str) -> str:
         return re.sub(r"\W", "", word)
     if word in '"“”„«»':
         return '"'
-    letters = unicodedata.normalize("NFD", word.lower())
-    bare = "".join(letter for letter in letters if not unicodedata.combining(letter)) or word
+    bare = fold(word) or word
     return (bare.rstrip("es") if len(bare.rstrip("es")) > 3 else bare)[:_STEM]
 
 

@@ -32,15 +32,8 @@ def test_list_marks_are_not_shown(mark):
     assert sentences(f"{mark}Buy milk 🎉") == ["Buy milk"]
 
 
-def test_columns_and_code_blocks():
-    assert sentences("| Name | Old price |\na\tb    c\n```py\nred = house\n```\nEnd") == [
-        "Name",
-        "Old price",
-        "a",
-        "b",
-        "c",
-        "End",
-    ]
+def test_columns():
+    assert sentences("| Name | Old price |\na\tb    c") == ["Name", "Old price", "a", "b", "c"]
 
 
 @pytest.mark.parametrize(("unit", "code"), [("one more clause, ", "en"), ("word ", "en"), ("é", "fr"), ("字", "zh")])

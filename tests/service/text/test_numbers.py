@@ -25,6 +25,6 @@ def test_millions_are_neither_invented_nor_dropped(source, output, pair, is_chan
 
 
 def test_another_hypothesis_is_taken_or_else_the_caller_is_told():
-    wrong, right = "Le billet coûte 4 millions.", "Le billet coûte 4 dollars."
+    wrong, right = "Le billet coûte 4 millions de dollars.", "Le billet coûte 4 dollars."
     assert scripted("The ticket costs $4.", lambda _: [wrong, right]).text == right
     assert [notice.code for notice in scripted("The ticket costs $4.", lambda _: [wrong]).warnings] == ["magnitude"]
