@@ -1,8 +1,11 @@
-"""Test errors: of the default settings, and of each method."""
+"""Test errors: of the default settings beside scikit-learn, and of each method."""
 
 import numpy as np
 from matplotlib.figure import Figure
+from sklearn.linear_model import Ridge
+from sklearn.tree import DecisionTreeRegressor
 
+from benchmarks.spatiotemporal import peer
 from benchmarks.spatiotemporal.tasks import FEW_TREES, Setup, print_table
 from models.forest import plots
 
@@ -17,17 +20,16 @@ METHODS = {
 
 
 def defaults(setup: Setup) -> None:
-    rows = [
-        [
-            task.name,
-            *(
-                task.error(task.fit(setup.threads, **settings).forest)
-                for settings in ({}, {"trees": 1, "min_leaf": 10})
-            ),
-        ]
-        for task in setup.tasks
-    ]
-    print_table(["Set", "Defaults", "`--trees 1 --min-leaf 10`"], rows)
+    peers = {
+        "scikit-learn's tree": DecisionTreeRegressor(min_samples_leaf=peer.MIN_LEAF, random_state=0),
+        "Its forest of 20": peer.forest(20, setup.threads),
+        "Its ridge regression": Ridge(),
+    }
+    rows = []
+    for task in setup.tasks:
+        theirs = [peer.error(task, model.fit(*peer.examples(task))) for model in peers.values()]
+        rows.append([task.name, task.error(task.fit(setup.threads).forest), *theirs])
+    print_table(["Set", "Defaults", *peers], rows)
 
 
 def methods(setup: Setup) -> None:

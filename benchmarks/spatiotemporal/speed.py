@@ -10,16 +10,12 @@ from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
-from sklearn.ensemble import RandomForestRegressor
 
+from benchmarks.spatiotemporal import peer
 from benchmarks.spatiotemporal.tasks import Setup, Task, print_table
-from models.arrays import Doubles, Longs
-from models.forest.evaluation import measure
-from models.forest.layout import Layout, starts
-from models.forest.schema import Windows
+from models.forest.layout import starts
 from models.forest.sequences import Labels, Sequences
 
-MIN_LEAF, FEATURE_SHARE, WINDOWS = 10, 0.33, Windows()
 PAPER_WINDOWS, PAPER_OUTPUTS = 200_000, 30
 HEADER = ["Set", "Windows", "Trees", "MSE", "Theirs", "Fit, s", "Theirs", "Ratio", "Predict, ms", "Theirs", "Ratio"]
 
@@ -37,36 +33,18 @@ def at_paper_size(setup: Setup) -> None:
 
 
 def _compare(task: Task, timed: Sequences, trees: int, threads: int) -> list[object]:
-    settings = {"trees": trees, "min_leaf": MIN_LEAF, "feature_share": FEATURE_SHARE}
+    settings = {"trees": trees, "min_leaf": peer.MIN_LEAF, "feature_share": peer.FEATURE_SHARE}
     task.fit(1, trees=1, max_depth=1).forest.predict(task.test, [])  # load the compiled kernels
     our_fit, ours = _best_time(lambda: task.fit(threads, **settings).forest, 1)
     our_prediction, _ = _best_time(lambda: ours.predict(timed, [], threads), 5)
 
-    theirs = RandomForestRegressor(
-        trees, min_samples_leaf=MIN_LEAF, max_features=FEATURE_SHARE, n_jobs=threads, random_state=0
-    )
-    inputs, targets = (
-        _input_windows(task, task.train),
-        _windows(task.targets, task.train.lengths, WINDOWS.output_offsets),
-    )
-    their_fit, _ = _best_time(lambda: theirs.fit(inputs, targets), 1)
-    inputs = _input_windows(task, timed)
-    their_prediction, _ = _best_time(lambda: theirs.predict(inputs), 5)
-    blended = _blend(theirs.predict(_input_windows(task, task.test)), task.test.lengths)
+    (inputs, targets), timed_inputs = peer.examples(task), peer.input_windows(task, timed)
+    their_fit, theirs = _best_time(lambda: peer.forest(trees, threads).fit(inputs, targets), 1)
+    their_prediction, _ = _best_time(lambda: theirs.predict(timed_inputs), 5)
     return [
-        *(
-            task.name,
-            f"{len(targets):,}",
-            trees,
-            task.error(ours),
-            measure(blended, task.test.numbers(task.outputs)).mse,
-        ),
-        *(f"{our_fit:.2f}", f"{their_fit:.2f}", f"{their_fit / our_fit:.1f}x"),
-        *(
-            f"{1000 * our_prediction:.1f}",
-            f"{1000 * their_prediction:.1f}",
-            f"{their_prediction / our_prediction:.1f}x",
-        ),
+        *(task.name, f"{len(targets):,}", trees, task.error(ours), peer.error(task, theirs)),
+        *(our_fit, their_fit, f"{their_fit / our_fit:.1f}x"),
+        *(1000 * our_prediction, 1000 * their_prediction, f"{their_prediction / our_prediction:.1f}x"),
     ]
 
 
@@ -77,30 +55,6 @@ def _best_time(work: Callable[[], Result], runs: int) -> tuple[float, Result]:
         result = work()
         seconds.append(time.perf_counter() - start)
     return min(seconds), result
-
-
-def _input_windows(task: Task, sequences: Sequences) -> Doubles:
-    columns = []
-    for name in task.inputs:
-        column, trained = sequences.columns[name], task.train.columns[name]
-        is_label = isinstance(column, Labels) and isinstance(trained, Labels)
-        columns.append(np.array(column.cells())[:, None] == np.array(trained.names) if is_label else column[:, None])
-    return _windows(np.hstack(columns).astype(np.float32), sequences.lengths, WINDOWS.input_offsets)
-
-
-def _windows(frames: Doubles, lengths: Longs, offsets: range) -> Doubles:
-    layout = Layout.of(lengths, WINDOWS.margin)
-    return frames[layout.sources[layout.centres[:, None] + np.array(offsets)]].reshape(len(frames), -1)
-
-
-def _blend(windows: Doubles, lengths: Longs) -> Doubles:
-    layout, windows = Layout.of(lengths, WINDOWS.margin), windows.reshape(len(windows), WINDOWS.output, -1)
-    sums, counts = np.zeros((len(layout.sources), windows.shape[2])), np.zeros((len(layout.sources), 1))
-    for index, offset in enumerate(WINDOWS.output_offsets):
-        places = layout.centres.astype(np.int64) + offset
-        sums[places] += windows[:, index]
-        counts[places] += 1
-    return sums[layout.centres] / counts[layout.centres]
 
 
 def _enlarged(task: Task) -> Task:
