@@ -1,17 +1,16 @@
 """The bound on the queue. A request is admitted before its route runs, so it is served whole or not at all."""
 
 import asyncio
-import gc
 from collections.abc import AsyncIterator
 
 from service import metrics
 from service.errors import Overloaded
+from service.garbage import put_off_full_collections
 from service.settings import QueueSettings
 
 _SMALL_BYTES = 8 * 1024  # a request this small takes no bytes from a budget, so that documents cannot lock it out
 _LARGEST_BODIES_OUTSIDE = 4  # the room for bodies that are still arriving, or wait to be admitted
 _RETRY_SECONDS = 2
-_GC_THRESHOLDS, _RARE_FULL_COLLECTIONS = gc.get_threshold(), 2000
 
 
 class Admission:
@@ -82,7 +81,7 @@ class Admission:
         hundreds of milliseconds. So it is all but put off until the large requests are over."""
         if weight:
             self._bytes += weight
-            gc.set_threshold(*_GC_THRESHOLDS[:2], _RARE_FULL_COLLECTIONS if self._bytes else _GC_THRESHOLDS[2])
+            put_off_full_collections(self._bytes > 0)
 
 
 def _weight(size: int) -> int:

@@ -53,6 +53,7 @@ class _Server(uvicorn.Server):
             server_header=False,
             forwarded_allow_ips=settings.access.trusted_proxies,
             ws_max_size=settings.limits.max_body_bytes,
+            ws_per_message_deflate=False,  # a live frame is too short to gain from it
             timeout_keep_alive=_KEEP_ALIVE_SECONDS,
             timeout_lame_duck=settings.unready_seconds,
             timeout_graceful_shutdown=settings.drain_seconds,

@@ -15,6 +15,7 @@ from models.artifact import Artifact
 from models.errors import PasseurError
 from models.translator import SearchOptions
 from service.errors import InternalError
+from service.garbage import collect_rarely
 from service.logs import configure_logging
 from service.workers.messages import LENGTH, Done, Failed, Loading, Operation, Ready, Reply, Setup, encode, refer_to
 from service.workers.shelf import Shelf
@@ -27,6 +28,7 @@ logger = logging.getLogger("passeur.worker")
 
 def main() -> None:
     _live_as_long_as_the_parent()
+    collect_rarely()
     configure_logging("warning")
     main_socket, side_socket = (socket.socket(fileno=number) for number in (sys.stdin.fileno(), int(sys.argv[1])))
     with suppress(ConnectionError):
