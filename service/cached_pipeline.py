@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from pydantic import TypeAdapter
+import orjson
 
 from models.catalog import Catalog
 from service.engine import Engine
@@ -11,10 +11,23 @@ from service.settings import Limits
 from service.storage.cache import Cache, Kind
 from service.text.job import Job
 from service.text.pipeline import Pipeline
-from service.text.results import Translation
+from service.text.results import Alternative, Notice, Translation
 
-_TEXTS = Kind("text", TypeAdapter(Translation))
 _MOST_CHARACTERS = 500_000  # a book would only push its own sentences out of the cache
+
+
+def _encode(found: Translation) -> bytes:
+    """All that a job without details is told."""
+    warnings = list(map(tuple, found.warnings))
+    return orjson.dumps([found.text, warnings, found.source, found.model, found.via, found.confidence])
+
+
+def _decode(stored: bytes) -> Translation:
+    text, warnings, source, model, via, confidence = orjson.loads(stored)
+    return Translation([Alternative(text)], warnings and [*map(Notice._make, warnings)], source, model, via, confidence)
+
+
+_TEXTS = Kind("text", _encode, _decode)
 
 
 class CachedPipeline(Pipeline):

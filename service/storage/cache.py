@@ -1,11 +1,11 @@
 """Translations, remembered: each sentence's as the model gave them, and each whole text's as it was answered."""
 
 import asyncio
-import hashlib
 import importlib.metadata
-import zlib
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
+from hashlib import sha256
 from typing import Any, Generic, TypeVar
 
 from pydantic import ConfigDict, TypeAdapter
@@ -16,29 +16,20 @@ from service.storage.store import Store
 
 Value = TypeVar("Value")
 
-_CHECKSUM_BYTES = 4
 _MOST_READS_AT_ONCE, _MOST_WRITES_AT_ONCE = 2048, 500  # more would hold up the event loop
 
 
 @dataclass(frozen=True)
 class Kind(Generic[Value]):
-    """Of value. In the store, each is JSON after a checksum."""
+    """Of value, with its form in the store."""
 
     name: str
-    adapter: TypeAdapter[Value]
-
-    def encode(self, key: str, value: Value) -> bytes:
-        content = self.adapter.dump_json(value, exclude_defaults=True)
-        return _checksum(key, content) + content
-
-    def decode(self, key: str, stored: bytes | None) -> Value | None:
-        """A damaged value, or another key's, is a miss."""
-        if not stored or stored[:_CHECKSUM_BYTES] != _checksum(key, stored[_CHECKSUM_BYTES:]):
-            return None
-        return self.adapter.validate_json(stored[_CHECKSUM_BYTES:])
+    encode: Callable[[Value], bytes]
+    decode: Callable[[bytes], Value]
 
 
-SENTENCES = Kind("sentence", TypeAdapter(list[Hypothesis], config=ConfigDict(ser_json_inf_nan="constants")))
+_HYPOTHESES = TypeAdapter(list[Hypothesis], config=ConfigDict(ser_json_inf_nan="constants"))
+SENTENCES = Kind("sentence", partial(_HYPOTHESES.dump_json, exclude_defaults=True), _HYPOTHESES.validate_json)
 
 
 class Cache:
@@ -57,20 +48,24 @@ class Cache:
         texts: Sequence[str],
         compute: Callable[[list[str]], Awaitable[list[Value]]],
     ) -> list[Value]:
-        """Computes what it does not have. `operation` covers all else that a value depends on, and holds no NUL."""
-        prefix = f"{self._identity} {operation}\0"
+        """Computes what it does not have. `operation` covers all else that a value depends on."""
+        salt = sha256(f"{self._identity} {kind.name} {operation}".encode()).digest()
         keys: list[str] = []
-        found: list[Value | None] = []
+        found: list[Any] = []
         for start in range(0, len(texts), _MOST_READS_AT_ONCE):
             if start:
                 await asyncio.sleep(0)
-            keys += [_key(kind.name, prefix + text) for text in texts[start : start + _MOST_READS_AT_ONCE]]
+            some = texts[start : start + _MOST_READS_AT_ONCE]
+            keys += [sha256(salt + text.encode("utf-8", "surrogatepass")).hexdigest() for text in some]
             found += await self._read(kind, keys[start:])
-        metrics.CACHE_HITS.inc(sum(map(bool, found)))
+        hits = sum(map(bool, found))
+        metrics.CACHE_HITS.inc(hits)
+        if hits == len(texts):
+            return found
         missing = {key: text for key, text, hit in zip(keys, texts, found, strict=True) if not hit}
         doubts = self._doubts
-        computed = dict(zip(missing, await compute(list(missing.values())), strict=True)) if missing else {}
-        if computed and doubts == self._doubts:
+        computed = dict(zip(missing, await compute(list(missing.values())), strict=True))
+        if doubts == self._doubts:
             # No request waits for a write, and those of one moment share a round trip.
             self._unwritten.update((key, (kind, value)) for key, value in computed.items())
             self._writer = self._writer or asyncio.create_task(self._write())
@@ -86,9 +81,11 @@ class Cache:
 
     async def _read(self, kind: Kind[Value], keys: list[str]) -> list[Value | None]:
         stored = await self._store.get(keys)
+        found = [kind.decode(value) if value else None for value in stored]
+        if not self._unwritten:
+            return found
         return [
-            self._unwritten[key][1] if key in self._unwritten else kind.decode(key, value)
-            for key, value in zip(keys, stored, strict=True)
+            self._unwritten[key][1] if key in self._unwritten else hit for key, hit in zip(keys, found, strict=True)
         ]
 
     async def _write(self) -> None:
@@ -97,15 +94,7 @@ class Cache:
                 entries, self._unwritten = list(self._unwritten.items()), {}
                 for start in range(0, len(entries), _MOST_WRITES_AT_ONCE):
                     some = entries[start : start + _MOST_WRITES_AT_ONCE]
-                    await self._store.put({key: kind.encode(key, value) for key, (kind, value) in some})
+                    await self._store.put({key: kind.encode(value) for key, (kind, value) in some})
                     await asyncio.sleep(0)
         finally:
             self._writer = None
-
-
-def _key(kind: str, content: str) -> str:
-    return f"{kind}:{hashlib.sha256(content.encode(errors='surrogatepass')).hexdigest()}"
-
-
-def _checksum(key: str, content: bytes) -> bytes:
-    return zlib.crc32(key.encode() + content).to_bytes(_CHECKSUM_BYTES)

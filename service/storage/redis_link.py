@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Mapping, Sequence
 from typing import Any
+from zlib import crc32
 
 from redis.asyncio import Redis
 from redis.asyncio.retry import Retry
@@ -19,6 +20,7 @@ _PREFIX = "passeur:"
 _TIMEOUT_SECONDS = 0.15
 _SLOWEST_BYTES_PER_SECOND = 10e6
 _PROBE_SECONDS = 0.5
+_CHECKSUM_BYTES = 4
 
 logger = logging.getLogger("passeur.redis")
 
@@ -79,6 +81,8 @@ class RedisLink:
 
 
 class RedisStore:
+    """Keeps each value after a checksum. A damaged one, or another key's, is not found."""
+
     def __init__(self, link: RedisLink, seconds: int, largest_value: int = 0) -> None:
         self._link = link
         self._seconds = seconds
@@ -86,8 +90,20 @@ class RedisStore:
 
     async def get(self, keys: Sequence[str]) -> list[bytes | None]:
         replies = await self._link.run([("MGET", *(_PREFIX + key for key in keys))], self._timeout)
-        return replies[0] if replies else [None] * len(keys)
+        return list(map(_unsealed, keys, replies[0])) if replies else [None] * len(keys)
 
     async def put(self, entries: Mapping[str, bytes]) -> bool:
-        commands: list[Command] = [("SET", _PREFIX + key, value, "EX", self._seconds) for key, value in entries.items()]
+        commands: list[Command] = [
+            ("SET", _PREFIX + key, _checksum(key, value) + value, "EX", self._seconds) for key, value in entries.items()
+        ]
         return await self._link.run(commands, self._timeout) is not None
+
+
+def _unsealed(key: str, stored: bytes | None) -> bytes | None:
+    if stored and stored.startswith(_checksum(key, value := stored[_CHECKSUM_BYTES:])):
+        return value
+    return None
+
+
+def _checksum(key: str, value: bytes) -> bytes:
+    return crc32(value, crc32(key.encode())).to_bytes(_CHECKSUM_BYTES)

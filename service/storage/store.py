@@ -1,7 +1,7 @@
 """Expiring bytes by key, and the form of that which needs no Redis."""
 
 from collections.abc import Mapping, Sequence
-from typing import Protocol
+from typing import Any, Protocol
 
 from cachetools import TTLCache
 
@@ -15,14 +15,21 @@ class Store(Protocol):
         """Whether the entries were taken."""
 
 
+class _Entries(TTLCache[str, bytes]):
+    def __missing__(self, key: str) -> Any:
+        """So that `entries[key]` can stand for `get`, which takes three times as long."""
+        return None
+
+
 class MemoryStore:
     """Drops the least recently used entries to stay within `capacity` bytes."""
 
     def __init__(self, capacity: int, seconds: int) -> None:
-        self._entries: TTLCache[str, bytes] = TTLCache(capacity, seconds, getsizeof=_size)
+        self._entries = _Entries(capacity, seconds, getsizeof=_size)
 
     async def get(self, keys: Sequence[str]) -> list[bytes | None]:
-        return [self._entries.get(key) for key in keys]
+        with self._entries.timer:  # which then reads the clock once for all of them
+            return [self._entries[key] for key in keys]
 
     async def put(self, entries: Mapping[str, bytes]) -> bool:
         fitting = {key: value for key, value in entries.items() if _size(value) <= self._entries.maxsize}

@@ -5,6 +5,7 @@ import pytest
 
 from models.translator import Alignment, Hypothesis, PhraseStep
 from service.storage.cache import SENTENCES, Cache
+from service.storage.redis_link import RedisLink, RedisStore
 from service.storage.store import MemoryStore
 
 pytestmark = pytest.mark.anyio
@@ -49,12 +50,15 @@ async def test_every_field_comes_back_exactly_and_in_order():
     assert await recall(store, sentences) == ([[WHOLE, Hypothesis(str(len(each)))] for each in sentences], ["0"])
 
 
-async def test_a_changed_value_or_another_keys_is_a_miss():
-    store = Store()
-    await recall(store, list("abcd"))
-    a, b, c, d = store
-    store.update({a: store[a].replace(b"lm", b"ml"), b: store[d], c: b""})
-    assert (await recall(store, list("abcd")))[1] == list("abc")
+async def test_a_changed_value_in_redis_or_another_keys_is_not_found(redis_server):
+    redis_server.start()
+    link, redis = RedisLink(redis_server.url), redis_server.client
+    store = RedisStore(link, 60, largest_value=10**8)  # which makes it patient
+    assert await store.put({"a": b"lm", "b": b"b", "c": b"c", "d": b"d", "e": b""})
+    changed = redis.get("passeur:a").replace(b"lm", b"ml")
+    redis.mset({"passeur:a": changed, "passeur:b": redis.get("passeur:d"), "passeur:c": b""})
+    assert await store.get(list("abcdef")) == [None, None, None, b"d", b"", None]
+    await link.close()
 
 
 async def test_keys_cover_the_operation_and_the_precision_and_hold_no_text():
