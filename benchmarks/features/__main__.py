@@ -3,10 +3,9 @@
     python -m benchmarks.features --data DIR [--only NAME]... [--model DIR]...
 
 It fails if a large input costs over 1.5 times its floor, or if time or memory grows faster than the input.
-Time is processor time, summed over client, server and workers, which share one core. It needs Linux and redis-server.
+Time is processor time, summed over client, server and worker. It needs Linux and redis-server.
 """
 
-import os
 from pathlib import Path
 
 import click
@@ -63,7 +62,6 @@ def main(data: Path, only: tuple[str, ...], others: tuple[Path, ...], work: Path
         work.mkdir(parents=True, exist_ok=True)
         if set(only or names) & set(WITH_SMALL_MODELS):
             train_small_models(data, work)
-        os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
         rows = []
         for feature in (feature for feature in features if feature.name in (only or names)):
             for row in measure(feature, rig, tries):

@@ -48,7 +48,7 @@ def recall(sentences: list[str], translations: list[str], redis_url: str | None)
 
 
 def predict(model: Path, utterances: list[list[str]]) -> None:
-    _forest(model).predict(_sequences(utterances), [])
+    _write(_forest(model).predict(_sequences(utterances), []))
 
 
 def predict_frame_by_frame(model: Path, phonemes: list[str]) -> None:
@@ -56,7 +56,8 @@ def predict_frame_by_frame(model: Path, phonemes: list[str]) -> None:
 
     stream = None
     for phoneme in phonemes:
-        stream, _ = advance(_forest(model), stream, _sequences([[phoneme]]), False, [])
+        stream, predictions = advance(_forest(model), stream, _sequences([[phoneme]]), False, [])
+        _write(predictions)
 
 
 def train_network(form: str, pairs: list[tuple[str, str]]) -> None:
@@ -113,6 +114,13 @@ def _forest(model: Path):
     return load(Artifact.open(model))
 
 
+def _write(numbers) -> None:
+    """A frame's label becomes 30 numbers, which an echo of the request would not have to write."""
+    import orjson
+
+    orjson.dumps(numbers, option=orjson.OPT_SERIALIZE_NUMPY)
+
+
 def _sequences(utterances: list[list[str]]):
     import numpy as np
 
@@ -132,11 +140,12 @@ def _identifier():
 @cache
 def _store(redis_url: str | None):
     """How to read many keys, and how to write them."""
-    from cachetools import TTLCache
-    from redis import Redis
-
     if redis_url:
+        from redis import Redis
+
         client = Redis.from_url(redis_url)
         return client.mget, client.mset
+    from cachetools import TTLCache
+
     entries = TTLCache(2**20, 3600)
     return lambda keys: list(map(entries.get, keys)), entries.update

@@ -21,10 +21,16 @@ from websockets.sync.client import connect
 from benchmarks.features import clock
 from benchmarks.features.cases import Command, Conversation, Feature, Post, Start, Way
 from benchmarks.served import Client, served
+from service.garbage import collect_rarely
 from service.workers.worker import ENVIRONMENT
 from tests.service.support import ROOT, RedisServer, Server, eventually, free_port
 
-_RUN_PICKLE = "import os, pickle, sys; pickle.load(sys.stdin.buffer)(); os._exit(0)"  # unloading is no part of a job
+_RUN_PICKLE = """
+import os, pickle, sys, service.garbage
+service.garbage.collect_rarely()
+pickle.load(sys.stdin.buffer)()
+os._exit(0)  # unloading is no part of a job
+"""
 
 
 class Cost(NamedTuple):
@@ -37,6 +43,7 @@ class Rig(ExitStack):
 
     def __init__(self, models: Sequence[Path]) -> None:
         super().__init__()
+        self.enter_context(patch.dict(os.environ, ENVIRONMENT))  # one thread and a worker's allocator, for all
         self.redis = RedisServer("redis-server")
         self.callback(self.redis.stop)
         self._models = [f"--models={folder}" for folder in models]
@@ -72,7 +79,7 @@ class Rig(ExitStack):
         if key not in self._cold:
             before = _used_by_ended_children()
             program = [sys.executable, "-c", _RUN_PICKLE]
-            subprocess.run(program, input=pickle.dumps(job), cwd=ROOT, env=os.environ | ENVIRONMENT, check=True)
+            subprocess.run(program, input=pickle.dumps(job), cwd=ROOT, check=True)
             self._cold[key] = _used_by_ended_children() - before - self.warm_floor(job, feature)
         return self._cold[key]
 
@@ -102,10 +109,7 @@ class Rig(ExitStack):
 
     @cached_property
     def _bare_process(self) -> ProcessPoolExecutor:
-        process = self.enter_context(ProcessPoolExecutor(1, multiprocessing.get_context("spawn")))
-        with patch.dict(os.environ, ENVIRONMENT):  # a worker's allocator
-            process.submit(int).result()
-        return process
+        return self.enter_context(ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), collect_rarely))
 
 
 def _ask(client: Client, way: Post | Conversation) -> None:
@@ -116,7 +120,7 @@ def _ask(client: Client, way: Post | Conversation) -> None:
             client.ask("/download_file/" + answer.split(b'"')[3].decode().rpartition("/")[2])
         _refuse_an_error(answer[answer.rfind(b"\n", 0, -1) + 1 :][:200].decode(errors="replace"))
         return
-    with connect(f"ws://127.0.0.1:{client.port}{way.path}", proxy=None) as socket:
+    with connect(f"ws://127.0.0.1:{client.port}{way.path}", proxy=None, compression=None) as socket:
         _refuse_an_error(socket.recv())
         for message in way.messages:
             socket.send(message)

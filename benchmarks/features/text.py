@@ -15,6 +15,7 @@ from service.text.detection import SAMPLE_CHARACTERS
 
 DEFAULT = (BUNDLED / "en-fr",)
 PAIR = ["--source=en", "--target=fr"]
+_RUNNING = [*PAIR, "--workers=1", "--device=cpu"]
 SIZES, FEWER, MORE = (1, 30, 300), (1, 10, 100), (1, 100, 1000)
 WITH_SMALL_MODELS = ("lstm", "bahdanau", "lstm+bahdanau", "phrase")
 _DOCUMENTS = {
@@ -62,7 +63,7 @@ def _libre(text: str | list[str], **fields: object) -> Post:
 
 
 def _command(lines: list[str], *options: str, **files: str) -> Command:
-    return Command(["translate", "lines", *PAIR, *options], {"lines": as_lines(lines), **files})
+    return Command(["translate", "lines", *_RUNNING, *options], {"lines": as_lines(lines), **files})
 
 
 def _plain(lines: list[str], _: list[str]) -> Case:
@@ -98,7 +99,9 @@ def _html(lines: list[str], _: list[str]) -> Case:
 def _document(suffix: str, lines: list[str], _: list[str]) -> Case:
     name, content = f"news.{suffix}", _DOCUMENTS[suffix](lines)
     ways = [Post.upload(path, name, content, **ENGLISH_TO_FRENCH) for path in ("/v1/translate/file", "/translate_file")]
-    return Case(partial(bare.translate, DEFAULT, lines), [*ways, Command(["translate", name, *PAIR], {name: content})])
+    return Case(
+        partial(bare.translate, DEFAULT, lines), [*ways, Command(["translate", name, *_RUNNING], {name: content})]
+    )
 
 
 def _auto_source(lines: list[str], _: list[str]) -> Case:
@@ -117,7 +120,7 @@ def _rescoring(lines: list[str], references: list[str]) -> Case:
     segments = list(map(Candidates, lines, lists))
     body = [{"text": line, "candidates": [{"text": text} for text in texts]} for line, texts in segments]
     n_best = [f"{index} ||| {text} ||| lm= -1 ||| -1" for index, texts in enumerate(lists) for text in texts]
-    command = Command(["rescore", "lines", "list", *PAIR], {"lines": as_lines(lines), "list": as_lines(n_best)})
+    command = Command(["rescore", "lines", "list", *_RUNNING], {"lines": as_lines(lines), "list": as_lines(n_best)})
     post = Post.json("/v1/rescore", segments=body, **ENGLISH_TO_FRENCH)
     return Case(partial(bare.score, DEFAULT, segments), [post, command])
 
