@@ -83,8 +83,7 @@ async def translate(request: Request) -> Response:
 async def detect(request: Request) -> list[answers.Detection]:
     """The likeliest of the installed languages, best first. A list is read as one text."""
     fields = await admit(TextFields, request)
-    [ranking] = await context_of(request).pipeline().detect([" ".join(fields.texts)])
-    return answers.detections(ranking)
+    return answers.detections(await context_of(request).pipeline().detect(" ".join(fields.texts)))
 
 
 @router.get("/languages")

@@ -1,5 +1,6 @@
 """Which language a text is in."""
 
+import re
 import threading
 from collections.abc import Sequence
 from functools import cache
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from py3langid.langid import LanguageIdentifier
 
 SAMPLE_CHARACTERS = 2000
+_SENTENCE_GAP = re.compile(r" (?<=\w[.!?] )")
 _SURE = 0.9
 _loading = threading.Lock()
 
@@ -32,8 +34,8 @@ class Detection(NamedTuple):
 
 def detect(text: str, languages: Sequence[str]) -> Detection:
     """Addresses and code say nothing of the language. With nothing to go on, every confidence is 0."""
-    sample = text.strip()[:SAMPLE_CHARACTERS]
-    sample = blank(sample, find_kept(sample, Language(""))).replace(FILLER, " ")
+    sentences = _SENTENCE_GAP.split(text.strip()[:SAMPLE_CHARACTERS])  # most are plain, which is quickly seen
+    sample = " ".join(blank(each, find_kept(each, Language(""))) for each in sentences).replace(FILLER, " ")
     if not has_words(sample):
         return Detection([(language, 0.0) for language in languages])
     with _loading:

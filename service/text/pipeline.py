@@ -19,7 +19,7 @@ from service.text import detection
 from service.text.assembly import Outcome
 from service.text.chain import Chain
 from service.text.detection import Detection
-from service.text.job import Format, Job
+from service.text.job import Job
 from service.text.markup.html import read_html
 from service.text.markup.inline import read_markdown, read_text
 from service.text.markup.marked import Marked
@@ -73,11 +73,15 @@ class Pipeline:
                     done += len(source.marked.text)
                     yield Part(item, translation, done, total)
 
-    async def detect(self, texts: Sequence[str], format: Format = "text") -> list[list[tuple[str, float]]]:
-        """For each text, the installed languages, likeliest first, with confidences from 0 to 1."""
-        job = Job(None, "", format=format)
-        detections = await _detect(await self._parse(texts, job), self.catalog.languages)
-        return [found.ranking for found in detections]
+    async def detect(self, text: str) -> list[tuple[str, float]]:
+        """The installed languages, likeliest first, with confidences from 0 to 1."""
+        job = Job(None, "")
+        if self.limits:
+            job.check([text], self.limits)
+        parsed = await self._parse([text[: detection.SAMPLE_CHARACTERS]], job)
+        if len(parsed[0].text.strip()) < detection.SAMPLE_CHARACTERS // 2 < len(text):  # markup or code fills it
+            parsed = await self._parse([text], job)
+        return (await _detect(parsed, self.catalog.languages))[0].ranking
 
     async def with_source(self, texts: Sequence[str], job: Job) -> tuple[Job, list[Notice]]:
         """The job with one source language for all the texts, detected if it names none, and any doubt about it."""
