@@ -40,9 +40,9 @@ class Budget(NamedTuple):
             yield batch
 
 
-# A CPU is fastest while a batch's keys and values stay in its cache; a GPU wants all that it can hold.
+# On a CPU, a larger batch loses in cache misses what it saves in steps; a GPU wants all that it can hold.
 CPU_BUDGET = Budget(
-    padded_source_pieces=1536, hypotheses=128, scored_pieces=32_768, logit_rows=96, overlapped_sentences=None
+    padded_source_pieces=3072, hypotheses=256, scored_pieces=32_768, logit_rows=96, overlapped_sentences=None
 )
 GPU_BUDGET = Budget(
     padded_source_pieces=65_536, hypotheses=4096, scored_pieces=262_144, logit_rows=8192, overlapped_sentences=1024

@@ -8,8 +8,8 @@ from torch import Tensor
 from models.neural.batch import Layout
 from models.neural.int8.arithmetic import exp, f32, larger, tanh
 from models.neural.int8.arrays import as_array, as_tensor
+from models.neural.int8.compiling import kernel, leaf
 from models.neural.int8.format import Floats
-from models.neural.int8.product import kernel
 from models.neural.int8.vectors import prefetch, short_dot, short_mix
 from models.neural.layers import AdditiveAttention, DotAttention, Memory
 from models.neural.weights import Weights
@@ -62,24 +62,38 @@ def _attend_by_dot(
     heads: int,
     width: int,
 ) -> Floats:
-    _, longest, size = keys.shape
     context = np.empty(queries.shape, np.float32)  # [N, D]
-    weights = np.empty((heads, longest), np.float32)  # [A, S]
-    scale, parts = f32(1 / np.sqrt(width)), size // heads // PART
-    for row in range(len(queries)):
-        length, first = _count(is_real[owner[row]]), owner[row] * longest * size
-        weights[:] = 0
-        for position in range(length):
-            for head in range(heads):
-                for column in range(head * parts * PART, (head + 1) * parts * PART, PART):
-                    at = first + position * size + column
-                    prefetch(values, at)
-                    weights[head, position] += scale * short_dot(PART, queries, row * size + column, keys, at)
-        for head in range(heads):
-            _softmax(weights[head, :length])
-            for column in range(head * parts * PART, (head + 1) * parts * PART, PART):
-                short_mix(PART, weights[head, :length], values, first + column, size, context, row * size + column)
+    weights = np.empty((heads, keys.shape[1]), np.float32)  # [A, S]
+    for row, sentence in enumerate(owner):
+        length = _count(is_real[sentence])
+        _attend_once(queries[row], keys[sentence], values[sentence], length, width, weights, context[row])
     return context
+
+
+@leaf
+def _attend_once(
+    query: Floats,
+    keys: NDArray[np.uint16],
+    values: NDArray[np.uint16],
+    length: int,
+    width: int,
+    weights: Floats,
+    context: Floats,
+) -> None:
+    size, scale = len(query), f32(1 / np.sqrt(width))
+    parts = size // len(weights) // PART  # of one head
+    for position in range(length):
+        for head in range(len(weights)):
+            energy = f32(0)
+            for part in range(head * parts, (head + 1) * parts):
+                at = position * size + part * PART
+                prefetch(values, at)
+                energy += short_dot(PART, query, part * PART, keys, at)
+            weights[head, position] = scale * energy
+    for head in range(len(weights)):
+        _softmax(weights[head, :length])
+        for part in range(head * parts, (head + 1) * parts):
+            short_mix(PART, weights[head, :length], values, part * PART, size, context, part * PART)
 
 
 @kernel
@@ -103,7 +117,7 @@ def _attend_by_sum(
     return context
 
 
-@kernel
+@leaf
 def _count(flags: NDArray[np.bool_]) -> int:
     count = 0
     for i in range(len(flags)):
@@ -111,7 +125,7 @@ def _count(flags: NDArray[np.bool_]) -> int:
     return count
 
 
-@kernel
+@leaf
 def _softmax(x: Floats) -> None:
     peak, total = x[0], f32(0)
     for i in range(len(x)):

@@ -10,7 +10,8 @@ from numba.core.registry import cpu_target
 from numba.extending import overload
 from numpy.typing import NDArray
 
-from models.compiling import Function, compile_and_keep
+from models.compiling import Function
+from models.neural.int8.compiling import kernel
 from models.neural.int8.format import BLOCK, Floats, Quantised
 from models.neural.int8.tiles import AVX2, MAX_ROWS, VNNI, Instructions, pack, tile_for
 
@@ -18,11 +19,6 @@ Bytes = NDArray[np.uint8]
 Sums = NDArray[np.int32]
 
 ROWS_AT_ONCE = 8 * MAX_ROWS  # their bytes stay in the first-level cache, and their sums in the second
-
-
-def kernel(function: Function) -> Function:
-    """Reordering sums is safe here: the order depends on a row's width, never on its batch."""
-    return compile_and_keep(function, fastmath=True)
 
 
 @functools.cache
@@ -100,7 +96,7 @@ def tiled(instructions: Instructions) -> Callable[[Bytes, int, Any, Sums], None]
     return multiply_tiles
 
 
-@overload(multiply)
+@overload(multiply, jit_options={"forceinline": False})  # large, and exact in any copy
 def _compiled_multiply(activations, rows, weights, sums):  # type: ignore[no-untyped-def]
     instructions = own_instructions()
     return instructions and tiled(instructions)

@@ -5,10 +5,12 @@ from typing import NamedTuple
 import numpy as np
 from torch import Tensor, nn
 
+from models.neural.int8.arena import ARENA
 from models.neural.int8.arithmetic import LOWEST, f32, larger, tanh
 from models.neural.int8.arrays import as_array, as_tensor
+from models.neural.int8.compiling import kernel, leaf
 from models.neural.int8.format import BLOCK, LANE_NORM, Floats
-from models.neural.int8.product import ROWS_AT_ONCE, Matrix, Workspace, kernel, multiply, own_instructions, workspace
+from models.neural.int8.product import ROWS_AT_ONCE, Matrix, Workspace, multiply, own_instructions, workspace
 from models.neural.int8.sparse import NO_COLUMNS, Columns, multiply_if_sparse
 from models.neural.int8.tiles import VNNI
 from models.neural.int8.vectors import longer_lane
@@ -41,7 +43,7 @@ class Int8Projection:
         self.matrix, self.norm = Matrix.of(quantised, weights.floats("bias")), Norm.of(weights)
         self.activation = {None: NONE, "relu": RELU, "tanh": TANH}[plain.activation]
         skips_zeros = plain.follows_relu and own_instructions() is not VNNI  # whose dense product is as quick
-        self.columns = np.ascontiguousarray(quantised.values.T) if skips_zeros else NO_COLUMNS
+        self.columns = ARENA.copy(quantised.values.T) if skips_zeros else NO_COLUMNS
         self.project = self.matrix.runnable(project)
 
     def __call__(self, x: Tensor, residual: Tensor | None = None) -> Tensor:
@@ -86,7 +88,7 @@ def project(
     return y
 
 
-@kernel
+@leaf
 def _quantise_rows(x: Floats, gain: Floats, shift: Floats, normed: Floats, room: Workspace) -> None:
     for row in range(len(x)):
         if len(gain):
@@ -104,7 +106,7 @@ def _normalise_rows(x: Floats, gain: Floats, shift: Floats) -> Floats:
     return y
 
 
-@kernel
+@leaf
 def _layer_norm(x: Floats, gain: Floats, shift: Floats, out: Floats) -> None:
     total = squares = f32(0)
     for i in range(len(x)):
@@ -117,12 +119,12 @@ def _layer_norm(x: Floats, gain: Floats, shift: Floats, out: Floats) -> None:
         out[i] = (x[i] - mean) * inverse * gain[i] + shift[i]
 
 
-@kernel
+@leaf
 def quantise(x: Floats, room: Workspace, row: int) -> None:
     """Write `x` into a row of `room`, with the finest scale that keeps the bounds in `format`."""
-    bits, largest = x.view(np.int32), np.int32(0)
-    for i in range(len(x)):
-        largest = max(largest, np.int32(bits[i] & 0x7FFFFFFF))  # sizes order as their bits do, and integers vectorise
+    largest = np.int32(0)
+    for i in range(len(x)):  # sizes order as their bits do, and integers vectorise
+        largest = max(largest, np.int32(f32(x[i]).view(np.int32) & 0x7FFFFFFF))
     whole, longest = len(x) - len(x) % BLOCK, f32(0)
     for i in range(whole, len(x)):
         longest += x[i] * x[i]  # a partial block counts as one lane
@@ -133,18 +135,19 @@ def quantise(x: Floats, room: Workspace, row: int) -> None:
     out, inverse = room.activations[row], f32(1) / scale
     for i in range(len(x)):
         out[i] = np.int32(x[i] * inverse + f32(128.5))
-    out[len(x) :] = 128
+    for i in range(len(x), len(out)):
+        out[i] = 128
     room.scales[row] = scale
 
 
-@kernel
+@leaf
 def rescale(room: Workspace, row: int, scales: Floats, bias: Floats, floor: np.float32, out: Floats) -> None:
     sums, row_scale = room.sums[row], room.scales[row]
     for i in range(len(out)):
         out[i] = larger(f32(sums[i]) * row_scale * scales[i] + bias[i], floor)
 
 
-@kernel
+@leaf
 def _finish_rows(room: Workspace, scales: Floats, bias: Floats, activation: int, residual: Floats, y: Floats) -> None:
     for row in range(len(y)):
         out = y[row]

@@ -9,8 +9,9 @@ from torch import Tensor
 from models.neural.batch import Layout
 from models.neural.int8.arithmetic import LOWEST, f32, sigmoid, tanh
 from models.neural.int8.arrays import as_array, as_tensor
+from models.neural.int8.compiling import kernel, leaf
 from models.neural.int8.format import Floats, Indices
-from models.neural.int8.product import ROWS_AT_ONCE, Matrix, Workspace, kernel, multiply, workspace
+from models.neural.int8.product import ROWS_AT_ONCE, Matrix, Workspace, multiply, workspace
 from models.neural.int8.projection import NO_RESIDUAL, NONE, Norm, project, quantise, rescale
 from models.neural.int8.sparse import NO_COLUMNS
 from models.neural.layers import Recurrence
@@ -54,7 +55,7 @@ def _recall(pieces: Indices, known: Floats, is_known: NDArray[np.bool_]) -> tupl
     return gates, new[:count]
 
 
-@kernel
+@leaf
 def _learn(
     computed: Floats, rows: Indices, pieces: Indices, gates: Floats, known: Floats, is_known: NDArray[np.bool_]
 ) -> None:
@@ -65,7 +66,7 @@ def _learn(
             is_known[pieces[row]] = True
 
 
-@kernel
+@leaf
 def _copy(source: Floats, out: Floats) -> None:
     """Assigning to a slice is not vectorised, and takes seconds to compile."""
     for i in range(len(source)):
@@ -114,20 +115,19 @@ def recur(
     """Run each sentence's steps forwards (direction 0) or backwards (1). Fills `outputs`; returns the last states."""
     if not len(lengths):  # ONE_STEP_EACH
         lengths = np.ones(len(before), np.int64)
-    states, ends = before.copy(), np.cumsum(lengths)
-    room = workspace(min(len(lengths), ROWS_AT_ONCE), cells, len(scales))
+    after, all_ends = before.copy(), np.cumsum(lengths)
+    room, spare = workspace(min(len(lengths), ROWS_AT_ONCE), cells, len(scales)), np.empty(len(scales), np.float32)
     for first in range(0, len(lengths), ROWS_AT_ONCE):
         block = slice(first, first + ROWS_AT_ONCE)
-        for step in range(_longest(lengths[block])):
-            rows = _quantise_states(states[block], lengths[block], step, cells, room)
+        steps, ends, states = lengths[block], all_ends[block], after[block]
+        for step in range(_longest(steps)):
+            rows = _quantise_states(states, steps, step, cells, room)
             multiply(room.activations, rows, weights, room.sums)
-            _update(
-                gates, lengths[block], ends[block], step, direction, room, scales, bias, states[block], cells, outputs
-            )
-    return states
+            _update(gates, steps, ends, step, direction, room, scales, bias, spare, states, cells, outputs)
+    return after
 
 
-@kernel
+@leaf
 def _longest(lengths: Indices) -> int:
     longest = 0
     for length in lengths:
@@ -135,7 +135,7 @@ def _longest(lengths: Indices) -> int:
     return longest
 
 
-@kernel
+@leaf
 def _quantise_states(states: Floats, lengths: Indices, step: int, cells: int, room: Workspace) -> int:
     """Gather the sentences that have not ended, and count them."""
     row = 0
@@ -146,7 +146,7 @@ def _quantise_states(states: Floats, lengths: Indices, step: int, cells: int, ro
     return row
 
 
-@kernel
+@leaf
 def _update(
     gates: Floats,
     lengths: Indices,
@@ -156,11 +156,12 @@ def _update(
     room: Workspace,
     scales: Floats,
     bias: Floats,
+    from_state: Floats,
     states: Floats,
     cells: int,
     outputs: Floats,
 ) -> None:
-    row, from_state = 0, np.empty(len(scales), np.float32)
+    row = 0
     for sentence in range(len(lengths)):
         if step < lengths[sentence]:
             at = ends[sentence] - 1 - step if direction else ends[sentence] - lengths[sentence] + step
@@ -174,7 +175,7 @@ def _update(
             row += 1
 
 
-@kernel
+@leaf
 def _lstm_cell(from_input: Floats, gates: Floats, h: Floats, c: Floats) -> None:
     """Hochreiter and Schmidhuber's cell, with a forget gate. The gates lie in PyTorch's order."""
     n = len(h)
@@ -187,7 +188,7 @@ def _lstm_cell(from_input: Floats, gates: Floats, h: Floats, c: Floats) -> None:
         h[j] = sigmoid(read[j]) * tanh(c[j])
 
 
-@kernel
+@leaf
 def _gru_cell(from_input: Floats, gates: Floats, h: Floats) -> None:
     """Cho et al.'s cell, with the reset gate applied after the product, as PyTorch has it."""
     n = len(h)

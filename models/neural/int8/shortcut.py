@@ -12,8 +12,9 @@ from torch import Tensor
 
 from models.neural.int8.arithmetic import LOWEST, exp, f32
 from models.neural.int8.arrays import as_array, as_tensor
+from models.neural.int8.compiling import kernel, leaf
 from models.neural.int8.format import Floats, Indices, Quantised
-from models.neural.int8.product import Matrix, Sums, kernel, multiply, workspace
+from models.neural.int8.product import Matrix, Sums, multiply, workspace
 from models.neural.int8.projection import apply, quantise
 from models.neural.int8.table import Int8PieceTable
 from models.neural.int8.tiles import MAX_ROWS
@@ -109,7 +110,7 @@ def _choose(previews: Sums, candidates: int) -> Indices:
     return chosen[:count]
 
 
-@kernel
+@leaf
 def _threshold(peaks: Sums, wanted: int) -> np.int32:
     """A value that `wanted` peaks, or a few more, reach."""
     low = high = peaks[0]
@@ -136,7 +137,7 @@ def _exact_logits(hidden: Floats, chosen: Indices, table: NDArray[np.int8], tabl
     return logits
 
 
-@kernel
+@leaf
 def _take_best(logits: Floats, chosen: Indices, log_probs: Floats, pieces: Indices) -> None:
     normaliser = f32(0)
     for rank in range(len(pieces)):

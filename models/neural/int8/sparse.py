@@ -6,7 +6,8 @@ It gives the same integers as the dense product, so which of the two a row gets 
 import numpy as np
 from numpy.typing import NDArray
 
-from models.neural.int8.product import Bytes, Sums, kernel
+from models.neural.int8.compiling import kernel, leaf
+from models.neural.int8.product import Bytes, Sums
 
 Columns = NDArray[np.int8]  # [inputs, outputs]
 NO_COLUMNS = np.empty((0, 0), np.int8)
@@ -29,7 +30,7 @@ def multiply_if_sparse(activations: Bytes, rows: int, columns: Columns, sums: Su
     return True
 
 
-@kernel
+@leaf
 def _list_nonzero(activations: Bytes, inputs: NDArray[np.uint64], factors: NDArray[np.int8]) -> int:
     count = 0
     for i in range(len(activations)):  # write always and advance sometimes: a branch here would be mispredicted
@@ -40,7 +41,7 @@ def _list_nonzero(activations: Bytes, inputs: NDArray[np.uint64], factors: NDArr
     return count
 
 
-@kernel
+@leaf
 def _add_columns(
     columns: Columns, inputs: NDArray[np.uint64], factors: NDArray[np.int8], count: int, sums: Sums
 ) -> None:

@@ -7,10 +7,12 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from models.neural.int8.arena import ARENA
 from models.neural.int8.arithmetic import f32
 from models.neural.int8.arrays import as_array, as_tensor
-from models.neural.int8.format import Floats
-from models.neural.int8.product import Matrix, kernel
+from models.neural.int8.compiling import kernel
+from models.neural.int8.format import Floats, Quantised
+from models.neural.int8.product import Matrix
 from models.neural.int8.projection import apply
 from models.neural.layers import PieceTable
 from models.neural.weights import Weights
@@ -19,7 +21,8 @@ from models.neural.weights import Weights
 class Int8PieceTable(PieceTable):
     def __init__(self, plain: PieceTable, weights: Weights) -> None:
         torch.nn.Module.__init__(self)
-        self.pieces, self.width, self.rows = plain.pieces, plain.width, weights.quantised("weight")
+        values, scales = weights.quantised("weight")
+        self.pieces, self.width, self.rows = plain.pieces, plain.width, Quantised(ARENA.copy(values), scales)
 
     @cached_property
     def _matrix(self) -> Matrix:

@@ -14,13 +14,12 @@ from numba import types
 from numba.core import cgutils
 from numpy.typing import NDArray
 
-from models.neural.int8.arena import Arena
+from models.neural.int8.arena import ARENA
 from models.neural.int8.format import BLOCK
 from models.neural.int8.vectors import arrays_at, broadcast, call, emit_prefetch, written_in_llvm
 
 MAX_ROWS = 6
 _PREFETCH_BYTES = 2048  # how far ahead of the weights in use
-_ARENA = Arena()
 _BYTE, _SHORT, _INT = ir.IntType(8), ir.IntType(16), ir.IntType(32)
 
 
@@ -65,7 +64,7 @@ def pack(values: NDArray[np.int8], instructions: Instructions) -> NDArray[np.int
     columns, groups = instructions.columns, (BLOCK if instructions.narrow else values.shape[1]) // 4
     values = np.pad(values, ((0, -len(values) % columns), (0, 0)))
     panels, spans = len(values) // columns, values.shape[1] // (4 * groups)
-    packed = _ARENA.empty((panels, spans, 1 + groups, columns))
+    packed = ARENA.empty((panels, spans, 1 + groups, columns), np.int32)
     packed[:, :, 1:] = values.view(np.int32).reshape(panels, columns, spans, groups).transpose(0, 2, 3, 1)
 
     sums = packed[:, :, 1:].view(np.int8).sum(2, dtype=np.int16 if instructions.narrow else np.int32)
