@@ -39,5 +39,5 @@ def known_codes() -> dict[str, str]:
     """The two-letter codes, by themselves and by their languages' English names."""
     from babel import Locale
 
-    names = Locale("en").languages
+    names = {str(code): str(name) for code, name in Locale("en").languages.items()}
     return {label: code for code in names if len(code) == 2 for label in (code, names[code].casefold())}
