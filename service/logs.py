@@ -31,6 +31,7 @@ class JsonFormatter(logging.Formatter):
 
 def configure_logging(level: str) -> None:
     """Only our own loggers follow `level`: below a warning, libraries log URLs and frames, with keys and text."""
+    logging.logThreads = logging.logProcesses = logging.logMultiprocessing = False  # unused, and paid for by request
     handler = logging.StreamHandler()
     handler.setFormatter(JsonFormatter())
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)

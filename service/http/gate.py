@@ -10,6 +10,7 @@ from models.errors import InvalidInput, PasseurError
 from service.context import Context
 from service.http.admission import Admission
 from service.http.errors import API_PREFIX, error_response
+from service.workers.scheduler import caller
 
 _UPLOAD_PAUSE_SECONDS = 60
 _WATCH_AFTER_SECONDS = 0.1  # most requests are over by then, and are spared a task
@@ -38,6 +39,7 @@ class Gate:
                 body = await self._admission.enter(None if is_socket else self._chunks(connection, receive))
         except PasseurError as error:
             return await error_response(scope, error)(scope, receive, send)
+        caller.set(object())
         try:
             if does_work and not is_socket:
                 await self._run_while_connected(scope, body, receive, send)

@@ -1,8 +1,9 @@
 """Which items go into the next batch. It knows costs and turns, and neither processes nor tensors.
 
 Jobs whose items can share a batch queue in one lane, and long jobs in a lane apart from short ones. The lane that
-has waited longest goes next, and within a lane jobs take turns. So no request waits for a whole document, and a flood
-of short requests leaves a document every other batch.
+has waited longest goes next, and within a lane callers take turns. So no request waits for a whole document, and a
+flood of short requests leaves a document every other batch. One caller's jobs go in order, so that it can check and
+send the first part of a document while the workers are in the next.
 """
 
 import asyncio
@@ -10,6 +11,7 @@ import itertools
 import time
 from collections import deque
 from collections.abc import Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -18,6 +20,8 @@ from cachetools import LRUCache
 from service.workers.messages import Operation
 
 _LANES_REMEMBERED = 1024
+
+caller: ContextVar[object] = ContextVar("caller", default=None)  # each request is one, and so is a whole command
 
 
 @dataclass(eq=False, slots=True)
@@ -44,6 +48,7 @@ class Job:
     operation: Operation
     lane: LaneKey
     future: "asyncio.Future[list[Any]]"
+    caller: object = field(default_factory=caller.get)
     tasks: list[Task] = field(default_factory=list)  # one for each item, in order
     queue: deque[Task] = field(default_factory=deque)  # costliest first; may hold some that another job has started
     unfinished: int = 0
@@ -154,20 +159,20 @@ class Scheduler:
 
     def _fill(self, lane: LaneKey, budget: int) -> list[Task]:
         tasks: list[Task] = []
+        last_served = None
         while jobs := self._lanes.get(lane):
             job = next(iter(jobs))
-            had_a_turn = False
             while job.queue:
                 task = job.queue[0]
                 if task.queued:
                     if tasks and task.cost > budget:
-                        if had_a_turn:
-                            jobs[job] = jobs.pop(job)
+                        if job.caller is last_served:
+                            _send_to_the_back(job.caller, jobs)
                         return tasks
                     self._dequeue(task)
                     tasks.append(task)
                     budget -= task.cost
-                    had_a_turn = True
+                    last_served = job.caller
                 job.queue.popleft()
             self._leave_lane(job)
         return tasks
@@ -191,3 +196,8 @@ class Scheduler:
     def _forget(self, task: Task) -> None:
         if task.key and self._shared.get(task.key) is task:
             del self._shared[task.key]
+
+
+def _send_to_the_back(whose: object, jobs: dict[Job, None]) -> None:
+    for job in [job for job in jobs if job.caller is whose]:
+        jobs[job] = jobs.pop(job)

@@ -5,14 +5,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from service.workers.messages import Operation
-from service.workers.scheduler import Scheduler
+from service.workers.scheduler import Scheduler, caller
 
 pytestmark = pytest.mark.anyio
 
 GREEDY, BEAM = (Operation(key, [], None, None) for key in ("greedy", "beam"))
 
 
-def add(scheduler, items, operation=GREEDY):
+def add(scheduler, items, operation=GREEDY, by=None):
+    caller.set(by or object())
     return scheduler.add(operation, items, [len(item) for item in items])
 
 
@@ -54,6 +55,13 @@ async def test_a_short_request_goes_before_documents_and_without_them():
     add(scheduler, ["short"])
     assert run_next(scheduler) == ["short"]
     assert [run_next(scheduler)[0][0] for _ in range(4)] == list("bcab")
+
+
+async def test_a_callers_jobs_go_in_order_and_have_one_turn_between_them():
+    scheduler = Scheduler(16, 16)
+    for letter, by in (("a", "book"), ("b", "book"), ("c", "letter")):
+        add(scheduler, document(letter, 8 if by == "book" else 16), by=by)
+    assert [run_next(scheduler)[0][0] for _ in range(8)] == list("acacbcbc")
 
 
 async def test_a_short_batch_is_small_and_holds_no_document_and_no_retry():
