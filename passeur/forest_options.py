@@ -1,14 +1,12 @@
 """What the commands on sequences of frames share."""
 
 import functools
-import gc
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from models.artifact import Artifact
 from models.catalog import Catalog
 from models.forest.notes import Note
 from passeur.catalog_options import models_option
@@ -51,21 +49,12 @@ def forest_option(command: Command) -> Command:
     @models_option
     @functools.wraps(command)
     def with_forest(model: str, folders: tuple[Path, ...], **rest: Any) -> None:
-        command(forest=_load_quickly(Catalog(folders).named_or_at(model)), **rest)
-
-    return with_forest
-
-
-def _load_quickly(artifact: Artifact) -> "Forest":
-    """Starting numba makes many lasting objects, which the collector would walk again and again, and at exit."""
-    gc.disable()
-    try:
+        artifact = Catalog(folders).named_or_at(model)
         from models.forest.loading import load
 
-        return load(artifact)
-    finally:
-        gc.freeze()
-        gc.enable()
+        command(forest=load(artifact), **rest)
+
+    return with_forest
 
 
 def timed_label_options(command: Command) -> Command:
