@@ -3,18 +3,16 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate
 from typing import NamedTuple
 
 import sentencex
 
 from models.translator import Span
+from service.text.clauses import cut, find_clauses, shorten
 from service.text.glossary import Glossary
 from service.text.languages import Language
 from service.text.spans import FILLER, Kept, blank, find_kept, is_decoration
-
-MAX_SENTENCE_BYTES = 450  # about 100 pieces, past which a model starts to skip
-_CLAUSE_GROUP_BYTES = 250
 
 _LINE = re.compile(r"[^\n\r\v\f\x1c-\x1e\x85\u2028\u2029]+")
 _ICU_CHOICE = re.compile(r"\{ ?\w{1,60}, ?(?:plural|select|selectordinal), ?(?:offset:\d )?[\w=]{1,30} ?\{")
@@ -22,19 +20,20 @@ _ICU_SYNTAX = re.compile(
     _ICU_CHOICE.pattern
     + r"|\} ?(?:=\d{1,9}|zero|one|two|few|many|other|male|female) ?\{|\} ?\}(?!\}| ?[\w=]{1,30} ?\{)"
 )
-_COLUMN_GAP = re.compile(r"\t|   |(?<!\S)[|·](?!\S)")
+_COLUMN_GAP = re.compile(r"\t|   |(?<!\S)[|·](?!\S)|(?<=[a-zß-ÿ] )[>›→](?= [A-ZÀ-Þ][a-zß-ÿ])")  # or of a menu's path
+_MAY_HAVE_COLUMNS = re.compile(r"[\t|·>›→]")
 _LIST_MARKS = re.compile(
     r"(?:\s|[-–—+·]++(?=\s)|[-–—](?=[A-ZÀ-Þ])|\[[ xX]\]"
     r"|(?:\d{1,3}(?:\.\d{1,3}){0,5}[.)]|\(?(?:\d{1,3}|[a-zA-Z]|[ivx]{2,5})\)|(?:[a-z]|[ivx]{2,5})\.)(?=\s))*+"
 )
 _LETTER = re.compile(r"[^\W\d_]")
 _SENTENCE_END = re.compile(
-    r"""[.!?…؟।։](?<![.!?…]{2})[.!?…]*+(?P<closers>(?:["”’')\]]|\s?»)*+)\s++(?=\S)|[。！？]++[」』”）]*+\s*+(?=\S)"""
+    r"""[.!?…؟।։](?<![.!?…]{2})[.!?…]*+(?P<closers>(?:["”’')\]]|\s?»)*+)"""
+    rf"{FILLER}*+\s++(?=\S)|[。！？]++[」』”）]*+\s*+(?=\S)"
 )
 _QUOTES_AND_BRACKETS = re.compile(r"""["“”„«»‘’'()\[\]]""")
+_NOTE = re.compile(f"(?<=[.!?]){FILLER}+")  # a footnote's mark, after its sentence
 _LAST_WORD = re.compile(r"[^\W\d_]*$")
-_CLAUSE_END = re.compile(r"(?<!\s)\s?[,;:]\s+|\s[-–—]{1,2}\s|[，；、—]")
-_SPACE = re.compile(r"(?<!\d)\s|\s(?!\d)")
 
 
 class Sentence(NamedTuple):
@@ -73,7 +72,7 @@ def find_sentences(text: str, language: Language, glossary: Glossary | None = No
             if not _LETTER.search(outline, start, end) and not _within(terms, start, end):
                 continue
             whole = len(content) == end - start
-            parts = _shorten(outline, start, end, language)
+            parts = shorten(outline, start, end, language)
             for first, last in parts:
                 sentence = line if whole and len(parts) == 1 else line.part(first, last, continues=first > start)
                 sentences.append(sentence._replace(start=offset + first) if offset else sentence)
@@ -82,10 +81,7 @@ def find_sentences(text: str, language: Language, glossary: Glossary | None = No
 
 def split_clauses(sentence: Sentence, whole: Sequence[Kept], language: Language) -> list[Sentence]:
     """Every clause on its own, if there are several. No cut falls in the spans that must stay `whole`."""
-    outline = blank(sentence.outline(), whole)
-    spans = _cut(outline, 0, len(outline), _CLAUSE_END)
-    if len(spans) == 1:
-        spans = _cut_at_conjunctions(outline, 0, len(outline), language)
+    spans = find_clauses(blank(sentence.outline(), whole), language)
     if len(spans) == 1:
         return []
     return [sentence.part(start, end, continues=sentence.continues or start > 0) for start, end in spans]
@@ -118,13 +114,13 @@ def _lines(text: str) -> Iterator[tuple[int, str]]:
         return
     for line in _LINE.finditer(text):
         is_cut = has_choices and _ICU_CHOICE.search(line[0])
-        for start, end in _cut(text, *line.span(), _ICU_SYNTAX) if is_cut else [line.span()]:
+        for start, end in cut(text, *line.span(), _ICU_SYNTAX) if is_cut else [line.span()]:
             yield start, text[start:end]
 
 
 def _sentence_spans(outline: str, language: Language) -> Iterator[Span]:
-    has_columns = "\t" in outline or "   " in outline or "|" in outline or "·" in outline
-    for start, end in _cut(outline, 0, len(outline), _COLUMN_GAP) if has_columns else [(0, len(outline))]:
+    has_columns = "   " in outline or _MAY_HAVE_COLUMNS.search(outline)
+    for start, end in cut(outline, 0, len(outline), _COLUMN_GAP) if has_columns else [(0, len(outline))]:
         start = _after_list_marks(outline, start, end)
         if stops := list(_SENTENCE_END.finditer(outline, start, end)):
             proposed = _proposed_ends(outline[start:end], language, start)
@@ -139,7 +135,8 @@ def _sentence_spans(outline: str, language: Language) -> Iterator[Span]:
 
 def _proposed_ends(text: str, language: Language, offset: int) -> list[int]:
     # The library never splits inside quotation marks, and a model drops sentences from a long quotation.
-    sentences = sentencex.segment(language.code, _QUOTES_AND_BRACKETS.sub(" ", text))
+    plain = _QUOTES_AND_BRACKETS.sub(" ", _NOTE.sub(lambda note: " " * len(note[0]), text))
+    sentences = sentencex.segment(language.code, plain)
     return list(accumulate(map(len, sentences), initial=offset))[1:-1]
 
 
@@ -148,7 +145,7 @@ def _ends_sentence(outline: str, start: int, stop: re.Match[str], language: Lang
     following = outline[stop.end() : stop.end() + 4].lstrip("-–— ")[:1]
     if following.islower() and (stop["closers"] or not outline[start].islower()):
         return False
-    if following in ",;:)»" and following:
+    if following.startswith(tuple(",;:)»")):
         return False
     if outline[stop.start()] != "." or stop["closers"]:
         return True
@@ -164,7 +161,7 @@ def _after_list_marks(outline: str, start: int, end: int) -> int:
 
 
 def _trim(line: Sentence, outline: str, start: int, end: int) -> Span:
-    """Leave out white space, list marks, and the emoji and other ornaments at either end."""
+    """Leave out white space, list marks, a footnote's mark, and the emoji and other ornaments at either end."""
     start = _after_list_marks(outline, start, end)
     end = start + len(outline[start:end].rstrip())
     if line.kept:
@@ -175,68 +172,13 @@ def _trim(line: Sentence, outline: str, start: int, end: int) -> Span:
                 break
             start = _after_list_marks(outline, offset + span.end, end)
         for span in reversed(spans):
-            if offset + span.end != end or end <= start or not is_decoration(span.output):
+            is_ornament = is_decoration(span.output) or _NOTE.match(outline, offset + span.start)
+            if offset + span.end != end or end <= start or not is_ornament:
                 break
             end = offset + span.start
             while end > start and outline[end - 1].isspace():
                 end -= 1
     return start, end
-
-
-def _shorten(outline: str, start: int, end: int, language: Language) -> list[Span]:
-    """A sentence of a length that models translate well, or else its clauses in groups of such a length."""
-    if end - start <= MAX_SENTENCE_BYTES // 4 or _size(outline[start:end]) <= MAX_SENTENCE_BYTES:
-        return [(start, end)]
-    parts = []
-    for clause in _cut(outline, start, end, _CLAUSE_END):
-        if _size(outline[slice(*clause)]) <= _CLAUSE_GROUP_BYTES:
-            parts.append(clause)
-            continue
-        for phrase in _cut_at_conjunctions(outline, *clause, language):
-            words = [run for word in _cut(outline, *phrase, _SPACE) for run in _cut_anywhere(outline, *word)]
-            parts += _group(outline, words, MAX_SENTENCE_BYTES // 2)
-    return _group(outline, parts, _CLAUSE_GROUP_BYTES, keep_repeats_apart=True)
-
-
-def _group(outline: str, spans: Sequence[Span], most_bytes: int, keep_repeats_apart: bool = False) -> list[Span]:
-    """Join neighbours up to a size. A model cannot count, so it is not given the same clause twice at once."""
-    groups: list[Span] = []
-    size, seen = most_bytes, set[str]()
-    for start, end in spans:
-        text = outline[start:end].lower()
-        added = _size(outline[groups[-1][1] if groups else start : end])
-        if size + added > most_bytes or not groups or (keep_repeats_apart and text in seen):
-            groups.append((start, end))
-            size, seen = _size(text), {text}
-        else:
-            groups[-1] = groups[-1][0], end
-            size += added
-            seen.add(text)
-    return groups
-
-
-def _cut(outline: str, start: int, end: int, gap: re.Pattern[str]) -> list[Span]:
-    edges = [start, *(edge for match in gap.finditer(outline, start, end) for edge in match.span()), end]
-    return [(first, last) for first, last in zip(edges[::2], edges[1::2], strict=True) if first < last] or [
-        (start, end)
-    ]
-
-
-def _cut_at_conjunctions(outline: str, start: int, end: int, language: Language) -> list[Span]:
-    if not language.conjunctions:
-        return [(start, end)]
-    return _cut(outline, start, end, re.compile(rf" (?=(?i:{'|'.join(sorted(language.conjunctions))}) )"))
-
-
-def _cut_anywhere(outline: str, start: int, end: int) -> list[Span]:
-    """For scripts without spaces. No cut falls inside a kept span."""
-    step = MAX_SENTENCE_BYTES // 8
-    cuts = [cut for cut in range(start + step, end, step) if outline[cut - 1 : cut + 1] != FILLER * 2]
-    return list(pairwise([start, *cuts, end]))
-
-
-def _size(outline: str) -> int:
-    return len(outline.replace(FILLER, "").encode())
 
 
 def _within(spans: Sequence[Kept], start: int, end: int) -> list[Kept]:

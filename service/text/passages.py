@@ -8,13 +8,15 @@ from models.translator import Alignment, Hypothesis, PhraseStep, SearchOptions, 
 from service.text.assembly import Outcome, assemble
 from service.text.chain import Chain
 from service.text.job import Job
-from service.text.languages import Language
-from service.text.layout import Sentence, find_sentences
+from service.text.languages import Language, Languages
+from service.text.layout import Sentence, find_sentences, has_words
 from service.text.markup.marked import Marked
 from service.text.markup.projection import Projection, find_marked_phrases
 from service.text.offload import compute
 from service.text.results import Alternative, Notice, Piece, warning
 from service.text.scoring import Scorer
+from service.text.sentences.cells import with_number_cells
+from service.text.sentences.labels import find_labels, with_labels
 from service.text.sentences.translator import SentenceTranslator
 from service.text.typography import normalise
 
@@ -23,8 +25,8 @@ from service.text.typography import normalise
 class _Plan:
     passage: Marked
     sentences: list[Sentence]
-    aligned: list[bool]
-    phrases: list[Sentence]  # that markup holds
+    phrases: list[list[Span]]  # that markup holds, in each sentence
+    labels: list[list[Sentence]]  # of buttons and menus, in each sentence
 
 
 async def translate_passages(chain: Chain, passages: Sequence[Marked], job: Job) -> list[Outcome]:
@@ -34,14 +36,19 @@ async def translate_passages(chain: Chain, passages: Sequence[Marked], job: Job)
         texts = [passage.text for passage in passages]
         return list(map(_as_written, texts, await chain.translate(texts, replace(options, scores=job.is_scored))))
     size = sum(len(passage.text) + len(passage.marks) for passage in passages)
-    plans = await compute(size, lambda: [_plan(passage, chain.languages.source, job) for passage in passages])
-    sentences = [sentence for plan in plans for sentence in plan.sentences]
-    aligned = [flag for plan in plans for flag in plan.aligned]
+    plans = await compute(size, lambda: [_plan(passage, chain.languages, job) for passage in passages])
+    labels = await _translate_labels(chain, plans, job)
+    sentences = [
+        with_labels(sentence, own, labels)
+        for plan in plans
+        for sentence, own in zip(plan.sentences, plan.labels, strict=True)
+    ]
+    aligned = [bool(phrases) for plan in plans for phrases in plan.phrases]
     translated = await SentenceTranslator(chain, options).translate(sentences, aligned)
     scorer = Scorer(chain)
     if job.depth > 1 and any(len(plan.sentences) > 1 for plan in plans):  # scores choose which go together
         translated = await scorer.rank([sentence.text for sentence in sentences], translated)
-    glosses = await _gloss(chain, {phrase.text for plan in plans for phrase in plan.phrases})
+    glosses = await _gloss(chain, await compute(size, _plain_phrases, plans)) | labels
     remaining = iter(translated)
 
     def finish(plan: _Plan) -> Outcome:
@@ -67,11 +74,32 @@ def _as_written(text: str, hypotheses: Sequence[Hypothesis]) -> Outcome:
     return Outcome(alternatives, [warning("cut_short", text)] if hypotheses[0].cut_short else [])
 
 
-def _plan(passage: Marked, language: Language, job: Job) -> _Plan:
-    sentences = find_sentences(passage.text, language, job.glossary)
-    if not passage.marks:
-        return _Plan(passage, sentences, [False] * len(sentences), [])
-    return _Plan(passage, sentences, *find_marked_phrases(passage, sentences))
+def _plan(passage: Marked, languages: Languages, job: Job) -> _Plan:
+    sentences = find_sentences(passage.text, languages.source, job.glossary)
+    sentences = with_number_cells(passage.text, sentences, languages)
+    phrases = find_marked_phrases(passage, sentences)
+    labels = [find_labels(sentence, own, languages) for sentence, own in zip(sentences, phrases, strict=True)]
+    return _Plan(passage, sentences, phrases, labels)
+
+
+async def _translate_labels(chain: Chain, plans: Sequence[_Plan], job: Job) -> dict[str, str]:
+    labels = [label for plan in plans for own in plan.labels for label in own]
+    if not labels:
+        return {}
+    translator = SentenceTranslator(chain, SearchOptions(chain.direction, job.beam_size))
+    outcomes = await translator.translate(labels, [False] * len(labels))
+    return {label.text: outcome.alternatives[0].text for label, outcome in zip(labels, outcomes, strict=True)}
+
+
+def _plain_phrases(plans: Sequence[_Plan]) -> set[str]:
+    """The marked phrases that hold nothing but words."""
+    phrases = (
+        sentence.part(start, end, continues=False)
+        for plan in plans
+        for sentence, own in zip(plan.sentences, plan.phrases, strict=True)
+        for start, end in own
+    )
+    return {phrase.text for phrase in phrases if has_words(phrase.text) and not phrase.kept and not phrase.terms}
 
 
 async def _gloss(chain: Chain, phrases: set[str]) -> dict[str, str]:

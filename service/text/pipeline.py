@@ -21,6 +21,7 @@ from service.text.chain import Chain
 from service.text.detection import Detection
 from service.text.job import Job
 from service.text.markup.html import read_html
+from service.text.markup.html_tokens import MAX_DEPTH
 from service.text.markup.inline import read_markdown, read_text
 from service.text.markup.marked import Marked
 from service.text.offload import compute
@@ -28,8 +29,6 @@ from service.text.passages import translate_passages
 from service.text.ranking import rerank
 from service.text.results import Alternative, Notice, Part, Translation
 from service.text.streaming import cut_passages, in_growing_batches, in_order
-
-_DEEPEST_HTML = 400  # without limits: placing tags recurses
 
 
 class _Source(NamedTuple):
@@ -97,7 +96,7 @@ class Pipeline:
         if job.is_raw:
             return list(map(Marked, texts))
         if job.format == "html":
-            depth = min(self.limits.max_html_depth, _DEEPEST_HTML) if self.limits else _DEEPEST_HTML
+            depth = min(self.limits.max_html_depth, MAX_DEPTH) if self.limits else MAX_DEPTH
             return await compute(size, lambda: [read_html(text, depth) for text in texts])
         read = read_markdown if job.format == "markdown" else read_text
         return await compute(size, lambda: list(map(read, texts)))

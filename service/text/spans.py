@@ -50,6 +50,7 @@ _TOKENS = (
     # A version, an IP address, a date or a telephone number; but 1.234.567 is a number.
     r"(?<![\w.,/-])(?!\d{1,3}(?:\.\d{3}){2,6}(?!\.?\d))[v+]?\d++(?:[./-]\d++){2,}+(?:[T:][\d:]*\d)?\w*+",
     r"""(?<![\w.,])\d{1,3}(?:° ?\d{1,2})?['’′] ?\d{1,2}(?:\.\d{1,4})?(?:["”″]|'')""",  # feet and inches, an angle
+    r"""(?<![\w.,])\d{1,2}(?:\.\d{1,2})?["”](?<!(?<!\d)["“][^"“”]{1,500}.)(?= ?[a-z×])""",  # inches, not a quote
     r"(?<![\w+])\+\d{1,3}(?: \(?\d{1,4}\)?){2,6}(?<=\d)(?!\d)",
     r"(?<![\w-])[0-9A-Fa-f]{8}(?:-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12}",
     r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{64,}+=*+",
@@ -73,13 +74,14 @@ _JOINERS = re.compile(r"[-/:.,_+]{0,3}")
 _UNUSUAL = re.compile(
     r"""[^A-Za-z0-9 ,!?'"“”‘’«»)À-ÖØ-öø-ÿŒœ\xa0\u202f–—…€£°]"""
     r"""(?<![.:;%&/(-](?=\s|$))(?<![A-Za-zé]-(?=[A-Za-zé]))(?<!\((?=\w))(?<!\.(?=["”]))(?<!\$(?=\d))"""
-    r"|['’](?<=\d.)"
+    r"""|['’"”](?<=\d.)"""
 )
 _LONGEST_PLAIN_LINE = 400
 _COUNT = re.compile(
     r"#|%(?:\d+\$|\([\w.]+\))?[-+#0']?\d*(?:\.\d+)?[lhz]*[diuf]"
     r"|(?i:[$%]?[{(]{1,2} ?(?:n|(?:[\w.]{0,40}[._])?(?:count|num|number|total|amount)(?:_\w{1,40})?) ?[})]{1,2}s?)"
 )
+_LENGTH = re.compile(r"""\d+(?:['’′] ?\d+)?(?:\.\d+)?(?:["”″]|'')""")
 _PRINTF_BY_POSITION = re.compile(r"%[^$(%]*[a-zA-Z@]|\{(?:[:!][^{}]*)?\}")
 
 
@@ -117,6 +119,11 @@ def is_count(span: str) -> bool:
     return _COUNT.fullmatch(span) is not None
 
 
+def is_length(span: str) -> bool:
+    """Whether the span is a number of inches, or of feet and inches."""
+    return _LENGTH.fullmatch(span) is not None
+
+
 def is_decoration(span: str) -> bool:
     """Whether the span, like an emoji, plays no part in a sentence that it begins or ends."""
     return _decoration().fullmatch(span) is not None
@@ -131,7 +138,8 @@ def _belong_together(line: str, end: int, start: int) -> bool:
 @cache
 def _pattern(is_latin: bool) -> regex.Pattern[str]:
     symbol = _SYMBOL.replace("{own}", "" if is_latin else r"\u200c\u200d\uff01-\uff5e")
-    return regex.compile("|".join([*_TOKENS, symbol, *[_OTHER_SCRIPT] * is_latin]), regex.VERSION1)
+    patterns = [*_TOKENS, symbol, _OTHER_SCRIPT] if is_latin else [*_TOKENS, symbol]
+    return regex.compile("|".join(patterns), regex.VERSION1)
 
 
 @cache

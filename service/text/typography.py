@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 from service.text.languages import Language, Languages
+from service.text.lexicons import WORD_KINDS
 
 _PLAIN_FORMS = {"’": "'", "‘": "'", "ʼ": "'", "´": "'", "\xad": "", "\u2010": "-", "\u2011": "-"}
 _PLAIN_FORMS |= {"‹": '"', "›": '"'}
@@ -45,19 +46,13 @@ def tidy(output: str, source: str, languages: Languages) -> str:
         output = output.replace("...", "…")
     if source[0].isupper():
         output = capitalise(output) if output[0].islower() and output.partition(" ")[0].islower() else output
+    elif source[0].islower() and source.partition(" ")[0].islower():
+        output = _uncapitalise(output, source, languages)
+    elif source[0] in _OPENING_QUOTES and output[0] == "'" and _QUOTE.match(output[-1]):
+        output = target.quotes[0] + output[1:]
     elif source[0] in _OPENING_QUOTES and not _QUOTE.search(output):
         output = target.quotes[0] + output
     return output if output[-1] == source[-1] else _match_end(output, source, target)
-
-
-def uncapitalise(output: str, source: str, language: Language) -> str:
-    """For a translation that goes on a sentence, where a model begins a new one."""
-    first = _WORD.match(output)
-    if not source[:1].islower() or not first or language.capitalises_nouns:
-        return output
-    word = first[0].partition("'")[0]
-    is_name = word in source or word[1:] != word[1:].lower() or (word == "I" and language.code == "en")
-    return output if is_name else output[0].lower() + output[1:]
 
 
 def elide(before: str, following: str, language: Language) -> str:
@@ -66,6 +61,18 @@ def elide(before: str, following: str, language: Language) -> str:
     if before.endswith(" ") and word.lower() in language.elided_words and following[:1].lower() in set("aeiouéèêâîôœ"):
         return f"{head}{space}{word[:-1]}'"
     return before
+
+
+def _uncapitalise(output: str, source: str, languages: Languages) -> str:
+    """A model begins a new sentence, even where the source goes on with one."""
+    first, target, lexicon = _WORD.match(output), languages.target, languages.target_lexicon
+    if not first or target.capitalises_nouns:
+        return output
+    word = first[0].partition("'")[0]
+    if word in source or word[1:] != word[1:].lower() or (word == "I" and target.code == "en"):
+        return output
+    is_name = lexicon and len(word) > 2 and word.lower() not in source and lexicon.kind(word) not in WORD_KINDS
+    return output if is_name else output[0].lower() + output[1:]
 
 
 def _match_end(output: str, source: str, target: Language) -> str:

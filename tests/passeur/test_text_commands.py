@@ -103,8 +103,8 @@ def test_a_typed_line_is_answered_at_once_and_a_closed_reader_ends_the_command()
     with subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE, bufsize=0
     ) as process:
-        process.stdin.write(b"The cat sleeps.\n")
-        assert process.stdout.readline() == b"Le chat dort.\n"
+        process.stdin.write(b"The house is red.\n")
+        assert process.stdout.readline() == b"La maison est rouge.\n"
         process.stdout.close()
         process.stdin.write(b"The dog sleeps.\n")
         assert (process.wait(60), process.stderr.read()) == (1, b"")

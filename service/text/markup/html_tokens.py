@@ -11,6 +11,7 @@ def _names(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
+MAX_DEPTH = 400  # whatever the limits are, since placing tags recurses
 _KEPT_INLINE = _names("code kbd samp tt var svg math rt rp")
 _KEPT_BLOCKS = _names("script style pre textarea template iframe noembed noframes xmp plaintext")
 _INLINE = _KEPT_INLINE | _names(
@@ -90,13 +91,14 @@ def _tokens(html: str) -> Iterator[Token]:
         tag = token.tag or ""
         if token.type == kinds.END_TAG:
             yield Token("end", start, position, tag)
-        elif token.type != kinds.START_TAG or tag in _VOID or (token.self_closing and tag not in _KEPT_BLOCKS):
+        elif token.type != kinds.START_TAG:
             yield Token("alone", start, position, tag)
         else:
-            opts_out = (token.attr("translate") or "").lower() == "no" or "notranslate" in (
-                token.attr("class") or ""
-            ).split()
-            yield Token("start", start, position, tag, opts_out or tag in _KEPT_INLINE or tag in _KEPT_BLOCKS)
+            classes = (token.attr("class") or "").split()
+            opts_out = (token.attr("translate") or "").lower() == "no" or "notranslate" in classes
+            is_alone = tag in _VOID or (token.self_closing and tag not in _KEPT_BLOCKS)
+            is_untranslated = opts_out or tag in _KEPT_INLINE or tag in _KEPT_BLOCKS
+            yield Token("alone" if is_alone else "start", start, position, tag, is_untranslated)
     if position < len(html):
         yield Token("text", position, len(html))
 
@@ -105,5 +107,6 @@ def _end_of(source: str, html: str, start: int) -> int:
     """The parser gives a token's source with every line end as LF."""
     end = start
     for line in source.split("\n")[:-1]:
-        end += len(line) + 1 + html.startswith("\r\n", end + len(line))
+        end += len(line)
+        end += 2 if html.startswith("\r\n", end) else 1
     return end + len(source.rpartition("\n")[2])

@@ -12,7 +12,7 @@ from typing import Literal
 
 from models.translator import Span
 from service.text.languages import Language
-from service.text.layout import Sentence, has_words
+from service.text.layout import Sentence
 from service.text.lexicons import fold
 from service.text.markup.marked import Mark, Marked, Wrap, walk
 from service.text.markup.wrapping import breakable_spaces, take_nearest
@@ -27,21 +27,17 @@ _STEM = 5  # letters that two forms of a word have in common
 _ALIGNED_SHARE = 0.45  # of a word's attention that must fall on the marked words
 
 
-def find_marked_phrases(marked: Marked, sentences: Sequence[Sentence]) -> tuple[list[bool], list[Sentence]]:
-    """Which sentences have a mark's edge inside them, and the phrases that those marks hold."""
+def find_marked_phrases(marked: Marked, sentences: Sequence[Sentence]) -> list[list[Span]]:
+    """For each sentence, the parts of it that marks hold, unless they hold all of it."""
     starts = [sentence.start for sentence in sentences]
-    has_edge = [False] * len(sentences)
-    phrases = []
+    phrases: list[list[Span]] = [[] for _ in sentences]
     for mark in walk(marked.marks):
         for index in {bisect_right(starts, edge) - 1 for edge in (mark.start, mark.end)} - {-1}:
             sentence = sentences[index]
             start, end = _strip(sentence.text, mark.start - sentence.start, mark.end - sentence.start)
-            if start < end and end - start < len(sentence.text):
-                has_edge[index] = True
-                phrase = sentence.part(start, end, continues=False)
-                if has_words(phrase.text) and not phrase.kept and not phrase.terms:
-                    phrases.append(phrase)
-    return has_edge, phrases
+            if 0 < end - start < len(sentence.text):
+                phrases[index].append((start, end))
+    return phrases
 
 
 @dataclass

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from models.translator import Hypothesis
 from service.text.assembly import Outcome
 from service.text.results import Alternative, Notice, Piece, warning
-from service.text.sentences.checks import BROKEN, SOUND, check
+from service.text.sentences.checks import BROKEN, SOUND, Verdict, check
 from service.text.sentences.draft import Draft
 
 # A longer n-best list is for reranking, not for reading: it keeps its flawed entries, and is not searched for twice.
@@ -24,10 +24,14 @@ class Attempts:
         self.may_have_more = False  # checks, or repeats, left fewer translations than were asked for
         self.warnings: list[Notice] | None = None  # those of its parts, once it is split
 
+    @property
+    def text(self) -> str:
+        return self.alternatives[0].text if self.alternatives else ""
+
     def consider(self, draft: Draft, hypotheses: Sequence[Hypothesis], count: int) -> None:
         """Keep the `count` least wrong of these, unless what is kept is better."""
-        judged = [(check(draft, text := draft.polish(found), found), text, found) for found in hypotheses]
-        self.latest, _, best = judged[0] if judged[0][0] is SOUND else min(judged, key=lambda entry: entry[0].rank)
+        judged = [_judge(draft, found) for found in hypotheses]
+        self.latest, _, best = min(judged, key=lambda entry: entry[0].rank)
         if self.latest.is_broken or (self.latest is not SOUND and self.latest.rank >= self.verdict.rank):
             return
         distinct: dict[str, Alternative] = {}
@@ -42,7 +46,12 @@ class Attempts:
         if self.warnings is not None:
             return Outcome(self.alternatives, self.warnings)
         text = self.draft.sentence.text
-        if self.verdict.is_damaged or not self.alternatives[0].text:
+        if self.verdict.is_damaged or not self.text:
             whole = 0, len(text)
             return Outcome([Alternative(text, [Piece(whole, whole)])], [warning("untranslated", text)])
         return Outcome(self.alternatives, [warning(flaw, text) for flaw in self.verdict.flaws])
+
+
+def _judge(draft: Draft, hypothesis: Hypothesis) -> tuple[Verdict, str, Hypothesis]:
+    polished = draft.polish(hypothesis)
+    return check(draft, polished, hypothesis), polished, hypothesis

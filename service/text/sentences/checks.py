@@ -7,16 +7,19 @@ from typing import NamedTuple
 
 from models.translator import Hypothesis
 from service.text.languages import Languages
+from service.text.lexicons import WORD_KINDS, fold
 from service.text.results import NoticeCode
 from service.text.sentences.draft import PLACEHOLDER, Draft
 from service.text.sentences.names import find_lost_names
-from service.text.sentences.numbers import DIGIT, changes_magnitude, find_changed_numbers
+from service.text.sentences.numbers import DIGIT, changes_magnitude, find_changed_numbers, find_lost_units
 from service.text.sentences.repetition import repeats_wrongly
 from service.text.spans import FILLER, Kept, blank, is_positional
 
 _SHORTEST, _LONGEST = 0.5, 1.9  # of the expected length
 _ODD = re.compile(r"[^ -~À-ÿŒœ«»„“”‚–—…€£°ºª¿¡²³⟦⟧]")
 _RARE_MARK = re.compile(rf"[^\w\s -~\u0300-\u036f«»“”‘’´\xad\u2010\u2011–—…€£°{FILLER}]")
+_LONG_WORD = re.compile(r"[^\W\d_]{4,}")
+_LONGEST_FRAGMENT = 60  # characters; with so little to go on, a model makes words up, and a second search is cheap
 _SLACK = 12  # characters; short texts vary more
 
 
@@ -24,11 +27,12 @@ class Verdict(NamedTuple):
     is_broken: bool = False  # a placeholder is missing, repeated or out of a required order
     lost: Sequence[Kept] = ()  # names, numbers and terms
     flaws: Sequence[NoticeCode] = ()  # what a caller can live with, if warned
+    is_doubtful: bool = False  # it has a word that may be made up: another is better, but this is worth no warning
 
     @property
-    def rank(self) -> tuple[bool, int, int]:
+    def rank(self) -> tuple[bool, int, int, bool]:
         """The lesser is the better."""
-        return self.is_broken, len(self.lost), len(self.flaws)
+        return self.is_broken, len(self.lost), len(self.flaws), self.is_doubtful
 
     @property
     def is_damaged(self) -> bool:
@@ -57,7 +61,8 @@ def check(draft: Draft, output: str, hypothesis: Hypothesis) -> Verdict:
         lost += [Kept(*mark.span(), mark[0]) for mark in _RARE_MARK.finditer(draft.visible)]
     if "repetition" not in flaws and repeats_wrongly(draft.input, output, draft.languages):
         flaws.append("repetition")
-    return Verdict(lost=lost, flaws=flaws) if lost or flaws else SOUND
+    is_doubtful = len(draft.input) <= _LONGEST_FRAGMENT and _has_made_up_word(output, draft)
+    return Verdict(False, lost, flaws, is_doubtful) if lost or flaws or is_doubtful else SOUND
 
 
 def _carries_placeholders(draft: Draft, output: str) -> bool:
@@ -77,6 +82,7 @@ def _find_lost(draft: Draft, output: str, hypothesis: Hypothesis) -> list[Kept]:
     lost += find_lost_names(source, output, draft.casing.names, draft.languages.source)
     if DIGIT.search(source):
         lost += find_changed_numbers(source, output, draft.languages)
+    lost += find_lost_units(source, output, draft.languages)  # one beside a lost number is hidden with it
     for text in hypothesis.lost:
         lost += [Kept(*word.span(), word[0]) for word in re.finditer(rf"\w*{re.escape(text)}\w*", source)]
     return lost
@@ -90,6 +96,16 @@ def _is_garbled(output: str, draft: Draft) -> bool:
     return any(
         odd not in draft.input and odd.lower() not in letters + draft.input.lower() for odd in _ODD.findall(output)
     )
+
+
+def _has_made_up_word(output: str, draft: Draft) -> bool:
+    """Whether one word is neither of the target language nor a copied name. Several are jargon: no search helps."""
+    own, other = draft.languages.target_lexicon, draft.languages.lexicon
+    if not own or not other:
+        return False
+    source = fold(draft.input)
+    unknown = [word for word in _LONG_WORD.findall(output) if not own.knows(word)]
+    return sum(fold(word) not in source or other.kind(word) in WORD_KINDS for word in unknown) == 1
 
 
 def _count_term(term: str, output: str) -> int:

@@ -1,18 +1,20 @@
 """A sentence as a model is shown it, and the way back from the model's output to the caller's translation."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
 
 from models.translator import Alignment, Hypothesis, PhraseStep
 from service.text import typography
 from service.text.languages import Languages
 from service.text.layout import Sentence
 from service.text.results import Alternative, Piece
-from service.text.sentences.capitals import read_capitals, restore_stress
+from service.text.sentences.capitals import Casing, read_capitals
 from service.text.sentences.names import respell
 from service.text.sentences.numbers import DIGIT
 from service.text.sentences.offsets import span_mover
-from service.text.spans import Kept, blank, is_count
+from service.text.sentences.stress import restore_stress
+from service.text.spans import Kept, blank, is_count, is_length
 
 MAX_HIDDEN = 10
 PLACEHOLDER = re.compile(r"⟦([0-9])⟧")
@@ -22,71 +24,58 @@ def placeholder(number: int) -> str:
     return f"⟦{number % MAX_HIDDEN}⟧"
 
 
+@dataclass(slots=True)
 class Draft:
     """`hidden` spans are shown as placeholders. Names, numbers and terms are hidden only once a model has lost them:
-    it writes better grammar around words that it can read. For that reason too, a field that holds a count, such as
-    `%d`, is at first shown as a number: `prompt` is `input` with those stand-ins."""
+    it writes better grammar around words that it can read. For that reason too, a span that holds a count or a length,
+    such as `%d`, is at first shown as a made-up one."""
 
-    __slots__ = (
-        "casing",
-        "hidden",
-        "input",
-        "is_tokenised",
-        "languages",
-        "prompt",
-        "sentence",
-        "stand_ins",
-        "visible",
-        "written",
-    )
+    sentence: Sentence
+    languages: Languages
+    hidden: Sequence[Kept]
+    is_tokenised: bool = False
+    may_stand_in: bool = True
+    copied: Collection[str] = ()  # capitalised words that a model has taken for names
+    visible: str = field(init=False)  # the sentence with its hidden spans blanked
+    written: str = field(init=False)  # with placeholders, and in one spelling
+    casing: Casing = field(init=False)
+    stand_ins: dict[str, str] = field(init=False)  # by placeholder
+    prompt: str = field(init=False)  # `input` with those stand-ins
 
-    def __init__(
-        self,
-        sentence: Sentence,
-        languages: Languages,
-        hidden: Sequence[Kept],
-        is_tokenised: bool = False,
-        is_first: bool = True,
-    ) -> None:
-        self.sentence = sentence
-        self.languages = languages
-        self.hidden = hidden
-        self.is_tokenised = is_tokenised
-        self.visible = blank(sentence.text, hidden) if hidden else sentence.text
-        self.written = typography.normalise(_mask(sentence.text, hidden) if hidden else sentence.text)
-        self.casing = read_capitals(self.written, languages, is_tokenised)
-        self.input = self.prompt = self.casing.text
-        self.stand_ins: Sequence[tuple[str, str]] = ()
-        if hidden and is_first and not DIGIT.search(self.visible):
-            # As long as a placeholder, so that offsets hold.
-            self.stand_ins = [
-                (placeholder(number), f"73{number % 10}") for number, span in enumerate(hidden) if is_count(span.output)
-            ]
-            for mark, stand_in in self.stand_ins:
-                self.prompt = self.prompt.replace(mark, stand_in)
+    def __post_init__(self) -> None:
+        text, hidden = self.sentence.text, self.hidden
+        self.visible = blank(text, hidden) if hidden else text
+        self.written = typography.normalise(_mask(text, hidden) if hidden else text)
+        lexicon = None if self.is_tokenised else self.languages.lexicon
+        self.casing = read_capitals(self.written, self.languages, lexicon, self.copied)
+        self.stand_ins = _stand_ins(hidden) if hidden and self.may_stand_in and not DIGIT.search(self.visible) else {}
+        self.prompt = self.input
+        for mark, stand_in in self.stand_ins.items():
+            self.prompt = self.prompt.replace(mark, stand_in)
+
+    @property
+    def input(self) -> str:
+        return self.casing.text
 
     def hiding(self, spans: Sequence[Kept]) -> "Draft":
         hidden: list[Kept] = []
         for span in sorted({*self.hidden, *spans}, key=lambda span: (span.start, -span.end)):
             if not hidden or span.start >= hidden[-1].end:
                 hidden.append(span)
-        return Draft(self.sentence, self.languages, hidden, self.is_tokenised, is_first=False)
+        return replace(self, hidden=hidden, may_stand_in=False)
 
     def polish(self, hypothesis: Hypothesis) -> str:
         """The translation, but for its placeholders."""
-        output = self._without_stand_ins(hypothesis.text)
+        output, casing = hypothesis.text, self.casing
         if self.is_tokenised:
-            return output
-        if self.casing.stressed:
-            output = restore_stress(output, self.casing, hypothesis.alignment)
-        if self.casing.names or self.casing.possible_names:
-            output = respell(output, self.input, [*self.casing.names, *self.casing.possible_names], self.languages)
+            return self._without_stand_ins(output)
+        if casing.stressed:
+            output = restore_stress(output, self.input, casing.stressed, hypothesis.alignment)
+        output = self._without_stand_ins(output)
+        if casing.names or casing.likely_names:
+            output = respell(output, self.input, [*casing.names, *casing.likely_names], self.languages)
         output = typography.tidy(output, self.written, self.languages)
-        if self.casing.is_shouting:
-            return output.upper()
-        if self.sentence.continues:
-            return typography.uncapitalise(output, self.input, self.languages.target)
-        return output
+        return output.upper() if casing.is_shouting else output
 
     def restore(self, polished: str, hypothesis: Hypothesis) -> Alternative:
         """Each placeholder must stand in `polished` exactly once."""
@@ -106,8 +95,9 @@ class Draft:
         return Alternative(text, [piece], hypothesis.score, hypothesis.features)
 
     def _without_stand_ins(self, output: str) -> str:
-        for mark, stand_in in self.stand_ins:
-            output = re.sub(rf"(?<!\d){stand_in}(?!\d)", mark, output)
+        for mark, stand_in in self.stand_ins.items():
+            written = stand_in.replace("m", r" ?(?:m|mètres|meters|metres)\b")
+            output = re.sub(rf"(?<!\d){written}(?!\d)", mark, output)
         return output
 
     def _unmask(self, output: str) -> str:
@@ -122,18 +112,33 @@ class Draft:
                 filling = typography.capitalise(filling) if starts_sentence else filling
             # A span touches a word in the translation if, and only if, it did in the source.
             if text.rstrip(" ")[-1:].isalnum():
-                text = text.rstrip(" ") + " " * (not source[span.start - 1 : span.start].isalnum())
+                text = text.rstrip(" ") + ("" if _is_in_word(source, span.start - 1) else " ")
             if following.lstrip(" ")[:1].isalnum():
-                following = " " * (not source[span.end : span.end + 1].isalnum()) + following.lstrip(" ")
+                following = ("" if _is_in_word(source, span.end) else " ") + following.lstrip(" ")
             text += filling + following
         return text
+
+
+def _stand_ins(hidden: Sequence[Kept]) -> dict[str, str]:
+    """Each is as long as a placeholder, so that offsets hold."""
+    stand_ins = {}
+    for number, span in enumerate(hidden[:MAX_HIDDEN]):
+        if is_count(span.output):
+            stand_ins[placeholder(number)] = f"73{number}"
+        elif is_length(span.output):
+            stand_ins[placeholder(number)] = f"6{number}m"
+    return stand_ins
+
+
+def _is_in_word(text: str, offset: int) -> bool:
+    return text[offset : offset + 1].isalnum()
 
 
 def _mask(text: str, hidden: Sequence[Kept]) -> str:
     parts: list[str] = []
     position = 0
     for number, (start, end, _) in enumerate(hidden):
-        before, after = (" " * text[edge : edge + 1].isalnum() for edge in (start - 1, end))
+        before, after = (" " if _is_in_word(text, edge) else "" for edge in (start - 1, end))
         parts += text[position:start], before, placeholder(number), after
         position = end
     return "".join(parts) + text[position:]

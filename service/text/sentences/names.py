@@ -7,14 +7,31 @@ from functools import cache
 from unicodedata import normalize
 
 from service.text.languages import Language, Languages
-from service.text.lexicons import Kind, fold
-from service.text.sentences.capitals import CAPITALISED
+from service.text.lexicons import LONGEST_ACRONYM, WORD_KINDS, Kind, Lexicon, fold
 from service.text.spans import Kept
 
+CAPITALISED = re.compile(r"[A-ZÀ-ÖØ-ÞŒ](?<!\w.)(?:[a-zß-öø-ÿœ]+|[A-ZÀ-ÖØ-ÞŒ]+)\b")  # or all in capitals
 _WORD = re.compile(r"[\w\u0300-\u036f]+")
 _CODE = re.compile(r"[^\W\d]+\d|[^\W\d]*[a-z][A-Z][a-z]|\d+[A-Za-z]+\d")  # A320, iPhone, 4x4
 _TIME = re.compile(r"\d+h\d+")
 _ALIKE = 0.5  # as "Jean" and "John" are
+
+
+def find_names(words: Sequence[re.Match[str]], lexicon: Lexicon, language: Language) -> list[str]:
+    """Those of a sentence's `CAPITALISED` words that must be copied."""
+    names, name_end = [], -2
+    for match in words:
+        word, kind = match[0], lexicon.kind(match[0])
+        if kind is Kind.NAME and len(word) > (LONGEST_ACRONYM if word.isupper() else 2):
+            is_name = True
+        elif _follows_title(match, language):
+            is_name = not (kind is Kind.ORDINARY and word in lexicon.familiar)  # not "Mr President"
+        else:  # a surname that is also a word: "Jean Boulanger"
+            is_name = match.start() == name_end + 1 and kind in WORD_KINDS and word.capitalize() not in lexicon.familiar
+        if is_name:
+            names.append(word)
+            name_end = match.end()
+    return names
 
 
 def respell(output: str, source: str, names: Sequence[str], languages: Languages) -> str:
@@ -22,43 +39,54 @@ def respell(output: str, source: str, names: Sequence[str], languages: Languages
 
     This keeps the grammar that it wrote around them, which a placeholder would not.
     """
-    missing = [name for name in names if not _holds(name, output)]
+    missing = _missing(names, output)
     if not missing or not (lexicon := languages.target_lexicon):
         return output
-    kinds = {word: lexicon.kind(word) for word in CAPITALISED.findall(output) if not _holds(word, source)}
+    new_words = dict.fromkeys(word for word in CAPITALISED.findall(output) if not holds(word, source))
     for name in missing:
         likeness = {
             word: SequenceMatcher(None, fold(name), fold(word)).ratio()
-            for word, kind in kinds.items()
-            if kind in (Kind.NAME, Kind.EITHER) or fold(word) == fold(name)
+            for word in new_words
+            if lexicon.kind(word) in (Kind.NAME, Kind.LIKELY_NAME) or fold(word) == fold(name)
         }
-        if likeness and likeness[word := max(likeness, key=likeness.__getitem__)] >= _ALIKE:
-            output = re.sub(rf"\b{word}\b", name, output)
-            del kinds[word]
+        closest = max(likeness, key=lambda word: likeness[word], default=None)
+        if closest and likeness[closest] >= _ALIKE:
+            output = re.sub(rf"\b{closest}\b", name, output)
+            del new_words[closest]
     return output
 
 
 def find_lost_names(source: str, output: str, names: Sequence[str], language: Language) -> list[Kept]:
     """Those of `names`, and of the words that are plainly names, which the output lacks."""
-    missing = {fold(name) for name in names if not _holds(name, output) and not _holds(name.upper(), output)}
+    missing = set(map(fold, _missing(names, output)))
     if not missing and not _telltale(language).search(source):
         return []
     return [
         Kept(*word.span(), word[0])
         for word in _WORD.finditer(source)
         if (missing and word[0][0].isupper() and fold(word[0]) in missing)
-        or (_is_name(word[0], language) and output.count(word[0]) < source.count(word[0]))
+        or (_is_spelt_as_name(word[0], language) and output.count(word[0]) < source.count(word[0]))
     ]
 
 
-def _holds(word: str, text: str) -> bool:
+def holds(word: str, text: str) -> bool:
+    """Whether the text has the capitalised word, and not just a longer one."""
     start = text.find(word)
     while start >= 0 and text[start + len(word) : start + len(word) + 1].isalpha():
         start = text.find(word, start + 1)
     return start >= 0
 
 
-def _is_name(word: str, language: Language) -> bool:
+def _missing(names: Sequence[str], output: str) -> list[str]:
+    return [name for name in names if not holds(name, output) and not holds(name.upper(), output)]
+
+
+def _follows_title(word: re.Match[str], language: Language) -> bool:
+    before = word.string[max(0, word.start() - 6) : word.start()]
+    return before.rstrip(". ").rpartition(" ")[2] in language.titles
+
+
+def _is_spelt_as_name(word: str, language: Language) -> bool:
     if word.islower() and word.isalpha():
         return False
     if _CODE.match(word):

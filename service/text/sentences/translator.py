@@ -7,6 +7,7 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
+from typing import NamedTuple
 
 from models.translator import Hypothesis, SearchOptions
 from service.text.assembly import Outcome, assemble
@@ -18,11 +19,18 @@ from service.text.results import warning
 from service.text.sentences.attempts import LONGEST_READ_LIST, Attempts
 from service.text.sentences.checks import BROKEN, SOUND
 from service.text.sentences.draft import MAX_HIDDEN, Draft
+from service.text.sentences.names import holds
 from service.text.sentences.repetition import repeat_as_source
 from service.text.streaming import in_order
 
 _WIDER_SEARCH = 4  # more hypotheses to choose from, when the first are wrong
 _SLICE_SENTENCES = 1024  # no step on so many holds up the event loop
+
+
+class _Cut(NamedTuple):
+    attempts: Attempts
+    parts: list[Sentence]  # none, if the sentence cannot be cut
+    breaks_grammar: bool
 
 
 class SentenceTranslator:
@@ -43,6 +51,7 @@ class SentenceTranslator:
     async def _translate(self, sentences: Sequence[Sentence], aligned: Sequence[bool]) -> list[Outcome]:
         attempts = await compute(sum(len(sentence.text) for sentence in sentences), self._begin, sentences, aligned)
         await self._decode(attempts, self.options)
+        await self._lower_copied_words(attempts)
         if failed := [each for each in attempts if each.verdict is not SOUND or each.may_have_more]:
             await self._hide_what_was_lost(failed)
             await self._search_wider(failed)
@@ -84,6 +93,18 @@ class SentenceTranslator:
             results = await self.chain.translate(inputs, options)
             await compute(sum(map(len, inputs)) * options.n_best, consider_all)
 
+    async def _lower_copied_words(self, attempts: list[Attempts]) -> None:
+        """A model that leaves "Price" as it is, for a name, translates "price"; unless it then drops the word."""
+        retries = {}
+        for place, each in enumerate(attempts):
+            if copied := [word for word in each.draft.casing.plain_words if holds(word, each.text)]:
+                retries[place] = Attempts(replace(each.draft, copied=copied), each.is_aligned)
+        await self._decode(list(retries.values()), self.options)
+        for place, retry in retries.items():
+            first = attempts[place]
+            if not retry.verdict.is_damaged and len(retry.text.split()) >= len(first.text.split()):
+                attempts[place] = retry
+
     async def _hide_what_was_lost(self, attempts: Sequence[Attempts]) -> None:
         for _ in range(2):  # with one span hidden, the model may lose another
             attempts = [
@@ -107,32 +128,28 @@ class SentenceTranslator:
 
     async def _split(self, attempts: Sequence[Attempts]) -> None:
         """Translate clause by clause or, failing that, between the spans. Parts are smaller, so this ends."""
-        attempts = [each for each in attempts if each.verdict is not SOUND]
-        plans = await compute(
-            _size(attempts), lambda: [(each, plan) for each in attempts if (plan := self._parts(each))[0]]
-        )
-        if not plans:
+        attempts = [each for each in attempts if each.verdict.is_damaged or each.verdict.flaws]
+        cuts = await compute(_size(attempts), lambda: [cut for each in attempts if (cut := self._cut(each)).parts])
+        if not cuts:
             return
-        sentences = [part for _, (parts, _) in plans for part in parts]
-        outcomes = iter(await self.translate(sentences, [each.is_aligned for each, (parts, _) in plans for _ in parts]))
-        for each, (parts, is_cut_at_spans) in plans:
-            joined = assemble(each.draft.sentence.text, parts, list(islice(outcomes, len(parts))), self.options.n_best)
+        sentences = [part for cut in cuts for part in cut.parts]
+        aligned = [cut.attempts.is_aligned for cut in cuts for _ in cut.parts]
+        outcomes = iter(await self.translate(sentences, aligned))
+        for each, parts, breaks_grammar in cuts:
+            text = each.draft.sentence.text
+            joined = assemble(text, parts, list(islice(outcomes, len(parts))), self.options.n_best)
             if each.verdict.is_damaged or len(joined.warnings) < len(each.verdict.flaws):
                 each.alternatives, each.warnings = joined.alternatives, list(joined.warnings)
-                if (
-                    is_cut_at_spans
-                    and not any(notice.code == "in_parts" for notice in joined.warnings)
-                    and sum(has_words(part.outline()) for part in parts) > 1
-                ):
-                    each.warnings.append(warning("in_parts", each.draft.sentence.text))
+                if breaks_grammar and all(notice.code != "in_parts" for notice in joined.warnings):
+                    each.warnings.append(warning("in_parts", text))
 
-    def _parts(self, attempts: Attempts) -> tuple[list[Sentence], bool]:
-        """The parts, if there are any, and whether they are cut at the spans."""
+    def _cut(self, attempts: Attempts) -> _Cut:
         draft = attempts.draft.hiding(attempts.verdict.lost)
         clauses = split_clauses(draft.sentence, draft.hidden, self.chain.languages.source)
-        if clauses or not attempts.verdict.is_damaged:
-            return clauses, False
-        return split_at(draft.sentence, draft.hidden) if draft.hidden else [], True
+        if clauses or not attempts.verdict.is_damaged or not draft.hidden:
+            return _Cut(attempts, clauses, breaks_grammar=False)
+        parts = split_at(draft.sentence, draft.hidden)
+        return _Cut(attempts, parts, breaks_grammar=sum(has_words(part.outline()) for part in parts) > 1)
 
 
 def _size(attempts: Sequence[Attempts]) -> int:

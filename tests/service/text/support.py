@@ -72,3 +72,13 @@ def run(pipeline, text, source="en", target="fr", **fields):
 
 def scripted(text, write=rot13, **fields):
     return run(Scripted(write).pipeline(), text, **fields)
+
+
+def french(text, **fields):
+    translation = run(bundled(), text, **fields)
+    assert translation.warnings == []
+    return translation.text
+
+
+def english(text, **fields):
+    return french(text, source="fr", target="en", **fields)

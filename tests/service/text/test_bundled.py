@@ -5,17 +5,7 @@ import re
 import pytest
 
 from service.text.glossary import Glossary
-from tests.service.text.support import bundled, run
-
-
-def french(text, **fields):
-    translation = run(bundled(), text, **fields)
-    assert translation.warnings == []
-    return translation.text
-
-
-def english(text, **fields):
-    return french(text, source="fr", target="en", **fields)
+from tests.service.text.support import english, french
 
 
 def test_layout():
@@ -134,4 +124,25 @@ def test_inline_tags_land_on_the_matching_words():
 
 
 def test_each_language_is_detected():
-    assert french("The cat sleeps.", source=None) == french("Le chat dort.", source=None) == "Le chat dort."
+    for text in ("The house is red.", "La maison est rouge."):
+        assert french(text, source=None) == "La maison est rouge."
+
+
+@pytest.mark.parametrize(
+    ("text", "link"),
+    [
+        ("Read the [installation guide](x) first.", "le [guide d'installation](x)"),
+        ("I bought a [car](x).", "une [voiture](x)"),
+        ("He works at the [university](x).", "l'[université](x)"),
+        ("Read [the report](x) now.", "[le rapport](x)"),
+    ],
+)
+def test_a_link_holds_an_article_only_if_it_did(text, link):
+    assert link in french(text)
+
+
+@pytest.mark.parametrize("length", ["5'11\"", "5′11″", "6' 2\"", '12"'])
+def test_feet_and_inches(length):
+    translation = french(f"The door is {length} tall.")
+    assert length in translation
+    assert not re.search(r"\bans\b|»", translation)

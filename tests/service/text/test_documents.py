@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from models.errors import InvalidInput, Unsupported
 from service.text.documents import translate_document
 from service.text.job import Job
-from tests.service.text.support import Scripted
+from tests.service.text.support import Scripted, rot13
 
 SUBTITLES = """\
 7
@@ -56,7 +56,7 @@ def test_text_keeps_its_mark_and_line_ends():
     assert translate("A.TXT", "\ufeffA cat.\r\n\r\nA dog") == "\ufeffN png.\r\n\r\nN qbt"
 
 
-@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_subtitles_keep_their_times_and_lines(line_end):
     model = Scripted()
     expected = SUBTITLES.replace("The old man reads\na very long book", "Gur byq zna ernqf\nn irel ybat obbx")
@@ -93,6 +93,37 @@ def test_an_access_key_does_not_hide_its_word(label, expected):
     assert polib.pofile(translate("a.po", f'msgid "{label}"\nmsgstr ""\n'))[0].msgstr == expected
 
 
+@pytest.mark.parametrize(
+    ("page", "expected"),
+    [
+        ("<img src=cat alt='A \"big\" cat' TITLE=Dog>", '<img src=cat alt="N &quot;ovt&quot; png" TITLE="Qbt">'),
+        (
+            '<p>A <a title="You &amp; me" href="?title=cat">cat</a>',
+            '<p>N <a title="Lbh &amp; zr" href="?title=cat">png</a>',
+        ),
+        ('<meta name="description" content="A cat">', '<meta name="description" content="N png">'),
+        ('<input type=submit value="Go" placeholder="Cat">', '<input type=submit value="Tb" placeholder="Png">'),
+        ('<meta name="robots" content="none"><input value="Cat"><input type=submit name=a value=Go>', None),
+        ("<img alt='' title='1 < 2'><img translate=no alt=Cat><pre><img alt=Cat></pre><!-- <img alt=Cat> -->", None),
+    ],
+)
+def test_a_pages_attributes_are_translated_if_people_read_them(page, expected):
+    assert translate("a.html", page) == (expected or page)
+
+
+def test_what_a_model_writes_stays_in_its_attribute():
+    page = translate("a.html", "<img alt='A big cat'>", model=Scripted(lambda _: 'Un "><b> chat'))
+    assert page == '<img alt="Un &quot;&gt;&lt;b&gt; chat">'
+
+
+def test_a_markdown_file_is_read_by_its_grammar():
+    kept = "---\ntitle: my\n  cat\n---\n", "    red house\n\n<!-- a\ncat -->\n"
+    prose = "- A cat\n  sleeps\n\n    A dog\n\n> An owl\n> flies\n\n"
+    model = Scripted()
+    assert translate("a.md", prose.join(kept), model=model) == rot13(prose).join(kept)
+    assert set(model.seen) == {"A cat sleeps", "A dog", "An owl flies"}
+
+
 def test_a_page_declares_its_new_language_and_encoding():
     page = '<html lang="en-GB"><meta charset="iso-8859-1"><title>A cat</title></html>'
     assert translate("a.html", page) == '<html lang="fr"><meta charset="utf-8"><title>N png</title></html>'
@@ -103,6 +134,9 @@ def test_a_page_declares_its_new_language_and_encoding():
     [
         ("a.docx", "", Unsupported, r"\.srt"),
         ("a.txt", b"ok\ncaf\xe9", InvalidInput, "line 2.*UTF-8"),
+        ("a.txt", "A cat.".encode("utf-16-le"), InvalidInput, "line 1.*UTF-8"),
+        ("a.srt", SUBTITLES.encode("utf-16-be"), InvalidInput, "UTF-8"),
+        ("a.html", "<p>A cat.".encode("utf-16"), InvalidInput, "UTF-8"),
         ("a.srt", "\nA title\n" + SUBTITLES, InvalidInput, "a.srt: line 2"),
         ("a.po", "msgid", InvalidInput, "line 1"),
     ],

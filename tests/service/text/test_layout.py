@@ -1,7 +1,8 @@
 import pytest
 
+from service.text.clauses import MAX_SENTENCE_BYTES
 from service.text.languages import language
-from service.text.layout import MAX_SENTENCE_BYTES, find_sentences
+from service.text.layout import find_sentences
 from service.text.spans import find_kept
 
 
@@ -67,3 +68,12 @@ def test_a_span_is_found_whole(span):
 )
 def test_prose_has_no_spans(text):
     assert find_kept(text, language("fr")) == []
+
+
+def test_a_footnote_or_a_menus_path_ends_a_sentence():
+    assert sentences("It was built.[1] It fell.[2][3] Why?") == ["It was built.", "It fell.", "Why?"]
+    assert sentences("See Settings > Privacy if a > b") == ["See Settings", "Privacy if a > b"]
+
+
+def test_a_quotation_may_end_with_a_number():
+    assert find_kept('He said "we have 12" and left', language("en")) == []

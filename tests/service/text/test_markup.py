@@ -67,6 +67,7 @@ def test_depth_is_limited(tag):
             "{n, plural, one {A cat of {name}} other {Many # cats}}",
             "{n, plural, one {N png bs {name}} other {Znal # pngf}}",
         ),
+        ("It fell in 2001.[2][3] See [it][3]", "Vg sryy va 2001.[2][3] Frr [vg][3]"),
         ("A <b>big</b> [i]cat[/i]", "N <b>ovt</b> [i]png[/i]"),
         ("Use `*a* cat` or __init__ and 2 * 3 * 4", "Hfr `*a* cat` be __init__ naq 2 * 3 * 4"),
     ],

@@ -70,6 +70,8 @@ def test_any_text_has_a_language(text):
     [
         ("text", "- Cat {} sleeps. A **big. Red** dog!\n"),
         ("text", "Cat {} is up. "),
+        ("text", "Cat {} sleeps. The old man who lives\nnext door reads a long book. It is\nvery good.\n\n"),
+        ("text", "Cat {}:\n```\nred house\n\ngreen house\n```\n| Cat | 1,500 |\n"),
         ("html", "<p>Cat <b>{}. A</b> dog.</p>\n"),
     ],
 )
@@ -85,6 +87,36 @@ def test_a_stream_adds_up_to_the_whole(format, unit):
     assert joined == [translation.text for translation in whole]
     assert len(parts) > 5
     assert parts[0].done < parts[-1].done == parts[-1].total
+
+
+def test_a_stream_finds_each_sentence_once(monkeypatch):
+    searched = []
+    monkeypatch.setattr("service.text.layout.find_kept", lambda line, _: searched.append(line) or [])
+
+    async def stream():
+        return [part async for part in Scripted().pipeline().stream(["A cat sleeps.\n" * 300], Job("en", "fr"))]
+
+    assert len(asyncio.run(stream())) > 1
+    assert len(searched) == 300
+
+
+@pytest.mark.parametrize("text", ["A cat.", "A cat. A dog.\n- An **owl**."])
+def test_each_alternative_of_a_sentence_is_scored_once(text):
+    scored = []
+
+    class Counting(Scripted):
+        def translate(self, sentences, options):
+            assert not options.scores
+            return super().translate(sentences, options)
+
+        def score(self, segments, direction):
+            scored.extend((source, each) for source, texts in segments for each in texts)
+            return super().score(segments, direction)
+
+    model = Counting(lambda shown: [f"{word} {shown.lower()}" for word in ("Un", "Ce", "Le")])
+    scores = [each.score for each in run(model.pipeline(), text, n_best=3).alternatives]
+    assert len(scored) == len(set(scored)) == 3 * text.count(".")
+    assert len(scores) == 3 and scores == sorted(scores, reverse=True)
 
 
 def test_alternatives_are_the_best_whole_texts():
