@@ -11,6 +11,7 @@ from pathlib import Path
 from models.errors import InvalidInput
 from models.textfiles import read_lines
 
+OWN_SCORE = "score"  # in rescoring, the feature that a candidate's own total becomes
 _SEPARATOR = "|||"
 _ESCAPED_SEPARATOR = "&#124;" * 3  # Moses' own escape for a bar
 _WORD_LINKS = re.compile(r"\d+-\d+(?:\s+\d+-\d+)*")

@@ -11,6 +11,7 @@ import click
 
 from models.catalog import Catalog
 from models.translator import Direction
+from passeur.catalog_options import models_option
 from passeur.corpus_options import Function, corpus_options
 from training.neural.job import Form, Job, Limits
 
@@ -35,6 +36,7 @@ _OPTIONS = [
     click.option(
         "--vocabulary-from", metavar="NAME|DIR", help="Take this model's pieces, to form an ensemble with it."
     ),
+    models_option,
     click.option("--both-directions", is_flag=True, help="Also learn to translate from the target to the source."),
     click.option("--preset", help="tiny, small, medium, and base or paper. By default it suits the corpus and device."),
     click.option(
@@ -84,8 +86,9 @@ def training_options(function: Function) -> Function:
 
 def run_training(form: Form, own_settings: Mapping[str, str | bool | None], **options: Any) -> None:
     """`options` are those of `training_options`; `own_settings` come from a command's further options."""
+    catalog = Catalog(options.pop("folders"))
     for name in ("base", "vocabulary_from"):
-        options[name] = options[name] and Catalog().named_or_at(options[name])
+        options[name] = options[name] and catalog.named_or_at(options[name])
     options["overrides"] |= {name: value for name, value in own_settings.items() if value is not None}
     direction = Direction(options.pop("source"), options.pop("target"))
     limits = Limits(*(options.pop(name) for name in Limits._fields))

@@ -6,14 +6,13 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from models.errors import InvalidInput
+from models.nbest import OWN_SCORE
 from models.translator import Candidates
 from service.text.assembly import Outcome
 from service.text.chain import Chain
 from service.text.job import Job
 from service.text.offload import compute
 from service.text.scoring import Scorer
-
-OWN_SCORE = "score"  # the feature that a candidate's own score becomes
 
 
 class Candidate(NamedTuple):

@@ -7,12 +7,11 @@ import numpy as np
 
 from models.arrays import Doubles
 from models.errors import InvalidInput
-from models.nbest import NBestEntry
+from models.nbest import OWN_SCORE, NBestEntry
 from training.tuning.mert import optimise
 from training.tuning.pool import Pool
 from training.tuning.statistics import BleuCounter
 
-OWN_SCORE = "score"  # the feature that holds the first system's total
 _RUNS = 5
 
 

@@ -12,7 +12,7 @@ import pytest
 from click.testing import CliRunner
 
 from models.artifact import Artifact
-from models.catalog import Catalog
+from models.catalog import BUNDLED, Catalog
 from models.errors import InvalidInput
 from models.loading import load_translator
 from models.neural.preview import PREVIEW
@@ -252,3 +252,11 @@ def test_a_bad_request_is_refused_with_its_cause(tmp_path, options, message):
     assert isinstance(result.exception, SystemExit)
     assert message in result.stderr
     assert not (tmp_path / "m").exists()
+
+
+def test_a_base_model_is_found_by_name_among_the_installed_ones(tmp_path):
+    (tmp_path / "installed").mkdir()
+    (tmp_path / "installed/ours").symlink_to(BUNDLED / "en-fr")
+    arguments = [*toy_arguments(toy_job(tmp_path / "m")), "--from=ours", "--form=bahdanau"]
+    result = CliRunner().invoke(main, arguments, env={"PASSEUR_MODELS": str(tmp_path / "installed")})
+    assert "keeps the form of 'ours'" in result.stderr
