@@ -60,13 +60,13 @@ class Setup:
 
     @asynccontextmanager
     async def open_pipeline(self) -> AsyncIterator["Pipeline"]:
-        from service.pooled_engine import open_local_engine
+        from service.pooled_engine import open_engine
         from service.settings import PoolSettings
         from service.text.pipeline import Pipeline
 
         catalog = self.catalog
         settings = PoolSettings(device=self.device, precision=self.precision, workers=self.workers)
-        async with open_local_engine(settings) as engine:
+        async with open_engine(settings, on_demand=True) as engine:
             yield Pipeline(engine, catalog)
 
 

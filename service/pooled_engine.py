@@ -3,7 +3,7 @@
 import asyncio
 import itertools
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from contextlib import asynccontextmanager
 from typing import Any, TypeVar
 
 from models.artifact import Artifact
@@ -136,7 +136,10 @@ async def open_engine(
     load: Loader = operations.load_model,
     on_demand: bool = False,
 ) -> AsyncIterator[PooledEngine]:
-    """The workers start at once, and work that comes before they are warm waits for them."""
+    """The workers start at once, and work that comes before they are warm waits for them.
+
+    With `on_demand`, as for a command, those after the first start only when work piles up.
+    """
     places = devices.resolve(settings.device)
     on_cpu = places == ["cpu"]
     count = settings.workers or (usable_workers() if on_cpu else len(places))
@@ -155,8 +158,3 @@ async def open_engine(
         await pool.close()
         if cache:
             await cache.close()
-
-
-def open_local_engine(settings: PoolSettings) -> AbstractAsyncContextManager[PooledEngine]:
-    """For a command: no cache, and workers only as it needs them."""
-    return open_engine(settings, on_demand=True)

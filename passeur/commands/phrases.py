@@ -1,3 +1,5 @@
+"""`passeur phrases`."""
+
 import click
 
 from models.artifact import Artifact

@@ -29,7 +29,7 @@ def distill(tmp_path, lines, *options):
 @pytest.fixture
 def phrasebook(tmp_path, monkeypatch):
     engine = InlineEngine(lambda artifacts: Phrasebook())
-    monkeypatch.setattr("service.pooled_engine.open_local_engine", lambda *_, **__: nullcontext(engine))
+    monkeypatch.setattr("service.pooled_engine.open_engine", lambda *_, **__: nullcontext(engine))
     return write_fake_model(tmp_path / "teacher", languages=[Direction("en", "de")]).path
 
 

@@ -19,7 +19,7 @@ def run(monkeypatch, tmp_path):
 
     def run(*arguments, stdin=None, status=0, engine=None):
         engine = engine or Scripted().engine()
-        monkeypatch.setattr("service.pooled_engine.open_local_engine", lambda *_, **__: nullcontext(engine))
+        monkeypatch.setattr("service.pooled_engine.open_engine", lambda *_, **__: nullcontext(engine))
         result = CliRunner().invoke(main, list(map(str, arguments)), input=stdin, catch_exceptions=False)
         assert result.exit_code == status, result.output
         return result
