@@ -2,25 +2,42 @@
 
 from typing import Annotated, Self
 
-from pydantic import BaseModel, ConfigDict, Field, GetPydanticSchema, model_validator
-from pydantic_core import core_schema
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    GetPydanticSchema,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+    model_validator,
+)
+from pydantic_core import SchemaValidator, ValidationError, core_schema
 
 from models.forest.schema import InputColumn, Method
 from service.http.schema import Many, Schema
 
+_LABEL = core_schema.str_schema(strict=True, max_length=1000)
 _CELL = core_schema.nullable_schema(
     core_schema.union_schema(
-        [
-            core_schema.float_schema(strict=True, allow_inf_nan=False),
-            core_schema.str_schema(strict=True, max_length=1000),
-        ],
+        [core_schema.float_schema(strict=True, allow_inf_nan=False), _LABEL],
         mode="left_to_right",
         custom_error_type="cell",
         custom_error_message="a value should be a finite number, a label of up to 1,000 characters, or null for a gap",
     )
 )
 Cell = Annotated[float | str | None, GetPydanticSchema(lambda _type, _handler: _CELL)]
-Columns = dict[str, Many[Cell]]
+_LABELS = SchemaValidator(core_schema.list_schema(_LABEL, strict=True, fail_fast=True))
+
+
+def _labels_first(cells: object, as_cells: ValidatorFunctionWrapHandler) -> object:
+    """Finding that each of a column's labels is not a number takes ten times as long as checking it."""
+    try:
+        return _LABELS.validate_python(cells)
+    except ValidationError:
+        return as_cells(cells)
+
+
+Columns = dict[str, Annotated[Many[Cell], WrapValidator(_labels_first)]]
 
 
 class TimedLabel(Schema):
