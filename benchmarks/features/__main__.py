@@ -35,9 +35,10 @@ def measure(feature: Feature, rig: Rig, tries: int) -> list[Row]:
             bare = rig.warm_floor(case.bare, feature)
             for row, way in zip(rows, case.ways, strict=True):
                 if row in wanted:
+                    cost = rig.time(way, feature)
                     start_up = rig.start_up(small.bare, feature) if isinstance(way, Command | Start) else 0
-                    echo = 0 if isinstance(way, Command) else rig.echo(way)
-                    row.record(size, rig.time(way, feature), bare + start_up + echo)
+                    echo = 0 if isinstance(way, Command) else rig.echo(way, cost.answer_bytes)
+                    row.record(size, cost, bare + start_up + echo)
         wanted = [row for row in rows if row.faults]
     return rows
 

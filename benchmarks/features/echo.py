@@ -10,6 +10,11 @@ async def echo_json(body: dict) -> dict:
     return body
 
 
+@app.post("/json/{size}")
+async def answer_with_zeros(size: int, body: dict) -> Response:
+    return Response(bytes(size))
+
+
 @app.post("/file")
 async def echo_file(file: UploadFile) -> Response:
     return Response(await file.read())

@@ -25,6 +25,7 @@ from service.garbage import collect_rarely
 from service.workers.worker import ENVIRONMENT
 from tests.service.support import ROOT, RedisServer, Server, eventually, free_port
 
+_FAR_LARGER = 10
 _RUN_PICKLE = """
 import os, pickle, sys, service.garbage
 service.garbage.collect_rarely()
@@ -36,6 +37,7 @@ os._exit(0)  # unloading is no part of a job
 class Cost(NamedTuple):
     seconds: float  # of the processor, in all the processes that take part
     megabytes: float  # a command's peak, or how far a request raises the server's
+    answer_bytes: int = 0
 
 
 class Rig(ExitStack):
@@ -64,8 +66,9 @@ class Rig(ExitStack):
             if feature.cache:
                 _ask(client, way)
                 client.ask("/health")  # by now the cache has been written
-            seconds = clock.seconds(partial(_ask, client, way), helpers)
-        return Cost(seconds, max(memory) - memory[0])
+            sizes: list[int] = []
+            seconds = clock.seconds(lambda: sizes.append(_ask(client, way)), helpers)
+        return Cost(seconds, max(memory) - memory[0], sizes[-1])
 
     def warm_floor(self, job: partial, feature: Feature) -> float:
         """In a process that has done such a job before."""
@@ -83,12 +86,15 @@ class Rig(ExitStack):
             self._cold[key] = _used_by_ended_children() - before - self.warm_floor(job, feature)
         return self._cold[key]
 
-    def echo(self, way: Post | Conversation | Start) -> float:
+    def echo(self, way: Post | Conversation | Start, answer_bytes: int) -> float:
+        """If Passeur's answer was far larger than the request, so is the echo's."""
         if isinstance(way, Start):
             with _echo_server() as (_, pid):
                 return clock.used_by([pid])
         port, pid = self._echo
         path = "/socket" if isinstance(way, Conversation) else "/json" if "json" in way.media_type else "/file"
+        if path == "/json" and answer_bytes > _FAR_LARGER * len(way.body):
+            path = f"/json/{answer_bytes}"
         with closing(Client(port)) as client:
             return clock.seconds(partial(_ask, client, way._replace(path=path)), [pid])
 
@@ -112,19 +118,21 @@ class Rig(ExitStack):
         return self.enter_context(ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), collect_rarely))
 
 
-def _ask(client: Client, way: Post | Conversation) -> None:
+def _ask(client: Client, way: Post | Conversation) -> int:
+    """The size of a post's answer."""
     if isinstance(way, Post):
         client.request("POST", way.path, way.body, {"Content-Type": way.media_type})
         answer = client.answer()
         if answer.startswith(b'{"translatedFileUrl"'):
             client.ask("/download_file/" + answer.split(b'"')[3].decode().rpartition("/")[2])
-        _refuse_an_error(answer[answer.rfind(b"\n", 0, -1) + 1 :][:200].decode(errors="replace"))
-        return
+        _refuse_an_error(answer[-3000:].rstrip().rpartition(b"\n")[2].decode(errors="replace"))
+        return len(answer)
     with connect(f"ws://127.0.0.1:{client.port}{way.path}", proxy=None, compression=None) as socket:
         _refuse_an_error(socket.recv())
         for message in way.messages:
             socket.send(message)
             _refuse_an_error(socket.recv())
+    return 0
 
 
 def _refuse_an_error(line: str) -> None:
