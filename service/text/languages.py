@@ -19,7 +19,8 @@ class Language:
     relative_length: float | None = None  # of a text in characters, where English is 1
     abbreviations: frozenset[str] = frozenset()  # that the sentence splitter lacks, and that seldom end a sentence
     titles: frozenset[str] = frozenset()  # before a person's name
-    articles: frozenset[str] = frozenset()  # and prepositions of place: what seldom comes before a person's name
+    articles: frozenset[str] = frozenset()
+    place_words: frozenset[str] = frozenset()  # prepositions that seldom come before a person's name
     conjunctions: frozenset[str] = frozenset()
     doubled_words: frozenset[str] = frozenset()  # that grammar puts twice in a row
     stressed_words: frozenset[str] = frozenset()  # short words that are no acronyms when written in capitals
@@ -66,7 +67,8 @@ _KNOWN = {
             relative_length=1.0,
             abbreviations=_words("approx cf dept excl incl ref tel"),
             titles=_words("Mr Mrs Ms Miss Dr"),
-            articles=_words("a an the in on"),
+            articles=_words("a an the"),
+            place_words=_words("in on"),
             conjunctions=_words("and but or because while whereas although which when where so then"),
             doubled_words=_words("had that"),
             interface_verbs=_words("choose click go open press select tap"),
@@ -89,7 +91,8 @@ _KNOWN = {
                 "janv févr avr juil juill oct nov déc"
             ),
             titles=_words("M MM Mme Mmes Mlle Dr Mr"),
-            articles=_words("le la les l' un une du des au aux à en"),
+            articles=_words("le la les l' un une du des"),
+            place_words=_words("au aux à en"),
             conjunctions=_words("et mais ou car puis tandis alors lorsque parce qui dont"),
             doubled_words=_words("nous vous faire en"),
             stressed_words=_words("bien ici ne non note oui pas plus rien sans seul stop tous tout très trop vous"),

@@ -24,6 +24,7 @@ _COLUMN_GAP = re.compile(r"\t|   |(?<!\S)[|·](?!\S)|(?<=[a-zß-ÿ] )[>›→](?
 _MAY_HAVE_COLUMNS = re.compile(r"[\t|·>›→]")
 _LIST_MARKS = re.compile(
     r"(?:\s|[-–—+·]++(?=\s)|[-–—](?=[A-ZÀ-Þ])|\[[ xX]\]"
+    rf"|^{FILLER}++:(?=\s)"  # the "[^1]:" of a footnote, the "%s:" of a program's message
     r"|(?:\d{1,3}(?:\.\d{1,3}){0,5}[.)]|\(?(?:\d{1,3}|[a-zA-Z]|[ivx]{2,5})\)|(?:[a-z]|[ivx]{2,5})\.)(?=\s))*+"
 )
 _LETTER = re.compile(r"[^\W\d_]")

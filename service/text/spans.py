@@ -26,6 +26,7 @@ class Kept(NamedTuple):
 # Each pattern starts only at the start of a token, or has a bounded length, so a search is linear in the text.
 _ADDRESS_BODY = r"""(?:[^\s<>"«»“”()\[\]\p{Co}]|\([^\s()]{0,200}\)|\[[^\s\[\]]{0,200}\])+(?<![.,;:!?'’…*])"""
 _TOKENS = (
+    r"\x1b\[[\d;]{0,40}[A-Za-z]",  # a terminal's colour
     r"``[^\n]{1,500}?``|`[^`\n]{1,500}`",
     rf"(?<![\w+.-])(?i:[a-z][a-z0-9+.-]{{1,20}}://|www\.|(?:mailto|tel|urn|doi|data|magnet):(?=\S)){_ADDRESS_BODY}",
     r"(?<![\w.+%-])\w[\w.+%'-]{0,63}@[\w-]++(?:\.[\w-]++)*+",  # e-mail address
@@ -56,6 +57,7 @@ _TOKENS = (
     r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{64,}+=*+",
     r"(?<!\S)(?:[:;]-?[()DPp/]|<3|\^\^)(?![^\s.,!?])",
     r"(?<![\w+])[A-Za-z](?:\+\+|#)",
+    r"(?<![\w'’-])[A-Za-z] ?[=≠≤≥] ?-?\d++(?![.,]?\w)",  # a variable's value
     r"(?<!\w)(?:[A-Za-z]{1,2}[²³]|[µμ][A-Za-z]{1,3}\b|(?:\p{Lu}\p{Ll}?[₀-₉]*+){1,20}(?<=[₀-₉]\w{0,4}))",  # m², H₂O
 )
 _SYMBOL = (

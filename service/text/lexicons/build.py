@@ -39,9 +39,10 @@ class Side:
     def __init__(self, code: str) -> None:
         self.language = language(code)
         self.spellings = Counter[str]()
-        self.after_article = Counter[str]()
+        self.after_article = Counter[str]()  # or a preposition of place
         self.capitalised = defaultdict[str, Uses](Uses)
-        articles = "|".join(word if word.endswith("'") else f"{word} " for word in self.language.articles)
+        before_things = self.language.articles | self.language.place_words
+        articles = "|".join(word if word.endswith("'") else f"{word} " for word in before_things)
         self._after_article = re.compile(rf"\b(?i:{articles})({_WORD.pattern})")
 
     def count(self, sentence: str, translation: str) -> None:

@@ -13,8 +13,8 @@ from service.text.spans import blank, find_kept
 _LINE = re.compile(r"(?P<indent>[ \t>]*)(?P<content>[^\r\n]*)(?:\r\n?|\n|\Z)")
 _FINISHED = re.compile(r"""[.!?…:]["'”»)\]*_]{0,3}\s*$""")
 _FORCED_BREAK = re.compile(r"(?:  |\\|<br ?/?>)$")  # Markdown's
-_NOT_PROSE = re.compile(r"^#|^[\w.-]+(?::| ?=)|\t|\S {3}|\|")  # a heading, a setting or a table's row
-_GOES_ON = re.compile(r"""["'“«(\[*_`]{0,2}(?!\w{1,3}[.)] )\w""")
+_NOT_PROSE = re.compile(r"^#|\t|\S {3}|\|")  # a heading or a table's row
+_GOES_ON = re.compile(r"""["'“«(\[*_`]{0,2}(?!\w{1,3}[.)] |[\w.-]+(?::| ?=))\w""")  # no list's item, and no setting
 _WIDTHS = range(30, 121)  # at which people wrap text
 _FULL = 0.8  # of the width
 # Not where French has a no-break space, nor before what Markdown would read as the start of a block.

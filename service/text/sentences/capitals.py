@@ -14,7 +14,8 @@ from service.text.typography import capitalise
 _WORD = re.compile(r"[^\W_]+")
 _LOWER_CASE_WORD = re.compile(r"(?<![\w'-])[a-zß-ÿ]+")
 _OPENS_A_PHRASE = re.compile(r"""(?:^|["“«(\[]|[:!?] ) ?$""")
-_NEXT_WORD = re.compile(r" (?:l'|[^\W_]+)")
+_LONGER_NAME = re.compile(r"-| [A-ZÀ-Þ]")
+_TWO_MORE_WORDS = re.compile(r" (l'|\w+ )[a-zß-ÿ]")
 _LONGEST_NAME = 3  # words; "Salt Lake City" is no title
 
 
@@ -78,20 +79,21 @@ def _find_plain_words(
     """Those of the capitalised words that owe their capital to a title, or to being the first of a phrase."""
     if language.capitalises_nouns:
         return []
-    candidates = [
-        word for word in words if word[0].istitle() and word[0] not in names and lexicon.kind(word[0]) in WORD_KINDS
-    ]
-    if _is_title(text, words, lexicon):
-        name_edges = {edge for word in words if word[0] in names for edge in (word.start() - 1, word.end() + 1)}
-        return [word for word in candidates if name_edges.isdisjoint(word.span())]  # not the "New" of "New York"
-    return [word for word in candidates if _opens_as_a_word(word, lexicon, language)]
+    candidates = [word for word in words if word[0].istitle() and word[0] not in names]
+    if not _is_title(text, words, lexicon):
+        return [word for word in candidates if _opens_as_a_word(word, lexicon, language)]
+    name_edges = {edge for word in words if word[0] in names for edge in (word.start() - 1, word.end() + 1)}
+    apart = [word for word in candidates if name_edges.isdisjoint(word.span())]  # not the "New" of "New York"
+    return [word for word in apart if lexicon.kind(word[0]) in WORD_KINDS]
 
 
 def _is_title(text: str, words: Sequence[re.Match[str]], lexicon: Lexicon) -> bool:
     """A title has no full stop, and leaves only a few short words in lower case."""
     if len(words) < 2 or text.endswith("."):
         return False
-    if len(words) <= _LONGEST_NAME and any(lexicon.kind(word[0]) is not Kind.ORDINARY for word in words):
+    if len(words) <= _LONGEST_NAME and any(
+        lexicon.kind(word[0]) is not Kind.ORDINARY for word in words if len(word[0]) > 2
+    ):
         return False
     others = _LOWER_CASE_WORD.findall(text)
     return len(others) < len(words) and all(len(word) <= 4 for word in others)
@@ -101,13 +103,15 @@ def _opens_as_a_word(word: re.Match[str], lexicon: Lexicon, language: Language) 
     text = word.string
     if not _OPENS_A_PHRASE.search(text, max(0, word.start() - 3), word.start()):
         return False
-    following = match[0].lstrip() if (match := _NEXT_WORD.match(text, word.end())) else ""
-    if following[:1].isupper() or text.startswith("-", word.end()):
-        return False  # it may begin a longer name
-    if lexicon.kind(word[0]) is Kind.ORDINARY or not text.endswith("."):
-        return True
-    # What may be a name is one in "Price resigned.", but not in "Price: 5." or "Price the goods."
-    return text[word.end() :].lstrip()[:1] in ".:(⟦" or following in language.articles
+    kind, rest = lexicon.kind(word[0]), text[word.end() :]
+    if _LONGER_NAME.match(rest):
+        return False
+    has_object = (following := _TWO_MORE_WORDS.match(rest)) is not None and following[1].strip() in language.articles
+    if kind is Kind.LIKELY_NAME:
+        return has_object  # "Cook the rice"
+    if kind is Kind.EITHER and text.endswith("."):  # a whole sentence may well begin with a name: "Price resigned."
+        return has_object or rest.lstrip().startswith((".", ":", "(", "⟦"))
+    return kind in WORD_KINDS
 
 
 def _lower(text: str, spans: Iterable[Span]) -> str:

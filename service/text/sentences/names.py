@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 from functools import cache
-from unicodedata import normalize
+from unicodedata import is_normalized, normalize
 
 from service.text.languages import Language, Languages
 from service.text.lexicons import LONGEST_ACRONYM, WORD_KINDS, Kind, Lexicon, fold
@@ -61,12 +61,14 @@ def find_lost_names(source: str, output: str, names: Sequence[str], language: La
     missing = set(map(fold, _missing(names, output)))
     if not missing and not _telltale(language).search(source):
         return []
-    return [
-        Kept(*word.span(), word[0])
-        for word in _WORD.finditer(source)
-        if (missing and word[0][0].isupper() and fold(word[0]) in missing)
-        or (_is_spelt_as_name(word[0], language) and output.count(word[0]) < source.count(word[0]))
-    ]
+
+    def is_lost(word: str) -> bool:
+        if word[0].isupper() and fold(word) in missing:
+            return True
+        is_decomposed = not is_normalized("NFC", word) and normalize("NFC", word) in names  # and a model composes it
+        return (is_decomposed or _is_spelt_as_name(word, language)) and output.count(word) < source.count(word)
+
+    return [Kept(*word.span(), word[0]) for word in _WORD.finditer(source) if is_lost(word[0])]
 
 
 def holds(word: str, text: str) -> bool:

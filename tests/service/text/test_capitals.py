@@ -30,6 +30,10 @@ def test_an_adapted_name_is_put_back_without_a_second_search():
     assert len(model.seen) == 1
 
 
+def test_a_decomposed_name_is_not_composed():
+    assert english("He\u0301le\u0300ne habite a\u0300 Gene\u0300ve.") == "He\u0301le\u0300ne lives in Geneva."
+
+
 def test_an_office_after_a_title_is_translated():
     assert "Président" in french("Thank you, Mr President.")
     assert "White" in french("Mrs White is here.")
@@ -37,7 +41,13 @@ def test_an_office_after_a_title_is_translated():
 
 @pytest.mark.parametrize(
     ("text", "word"),
-    [("Price: $5", "Prix"), ("Cats", "Chats"), ("Wait!", "Attend"), ("How To Cook A Good Fish", "oisson")],
+    [
+        ("Price: $5", "Prix"),
+        ("Cats", "Chats"),
+        ("Wait!", "Attend"),
+        ("Cook the rice.", "Cui"),
+        ("How To Cook A Good Fish", "oisson"),
+    ],
 )
 def test_a_word_that_only_looks_like_a_name_is_translated(text, word):
     assert word in french(text)

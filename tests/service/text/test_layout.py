@@ -27,7 +27,7 @@ def test_sentences(code, expected):
 
 
 @pytest.mark.parametrize(
-    "mark", ["- ", "  * ", "• ", "1. ", "12) ", "(a) ", "iv. ", "## ", "> > ", "- [x] ", "✅ ", "— "]
+    "mark", ["- ", "  * ", "• ", "1. ", "12) ", "(a) ", "iv. ", "## ", "> > ", "- [x] ", "✅ ", "— ", "[^1]: "]
 )
 def test_list_marks_are_not_shown(mark):
     assert sentences(f"{mark}Buy milk 🎉") == ["Buy milk"]
@@ -52,7 +52,9 @@ https://en.wikipedia.org/wiki/Paris_(France) www.example.org/a?b=c example.org t
 """
 
 
-@pytest.mark.parametrize("span", [*SPANS.split(), "{% if a %}", "+33 1 23 45 67 89", "\0", "\ud800"], ids=ascii)
+@pytest.mark.parametrize(
+    "span", [*SPANS.split(), "{% if a %}", "y = 10", "+33 1 23 45 67 89", "\0", "\ud800", "\x1b[0;32m"], ids=ascii
+)
 def test_a_span_is_found_whole(span):
     for text in (f"Take {span} now", f"Take ({span})."):
         assert span in [kept.output for kept in find_kept(text, language("en"))] or span == ":)"
