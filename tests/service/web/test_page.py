@@ -220,3 +220,16 @@ def test_a_file(unlocked):
     with page.expect_download() as download:
         control(page, "link", "<b>é_fr.txt").click()
     assert download.value.path().read_bytes() == "\ufeffA CAFÉ.\r\n".encode()
+
+
+def test_a_file_shows_its_progress_and_a_cut_answer_is_no_result(unlocked):
+    page = unlocked
+    progress, waiting = page.get_by_label("Progress of the file"), []
+    page.route("**/v1/translate/file/stream", lambda route: waiting.append(route))
+    with page.expect_request("**/v1/translate/file/stream"):
+        page.locator("#file").set_input_files({"name": "a.txt", "mimeType": "text/plain", "buffer": b"A cat."})
+    expect(progress).to_be_visible()
+    waiting[0].fulfill(body='{"done": 1, "total": 4}\n')
+    expect(page.get_by_role("alert")).to_have_text("The translation stopped before its end.")
+    expect(progress).to_have_attribute("value", "0.25")
+    expect(progress).to_be_hidden()
