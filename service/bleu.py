@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from pydantic import BaseModel, Field
 
 from service import chrf
+from service.batching import in_batches
 
 if TYPE_CHECKING:
     from sacrebleu.metrics.base import Metric
@@ -76,12 +77,7 @@ class BleuReport(BaseModel):
 
 
 def slices(segments: Sequence[Segment]) -> Iterator[Sequence[Segment]]:
-    start = size = 0
-    for end, segment in enumerate(segments, 1):
-        size += segment.characters + 20
-        if size >= _SLICE_CHARACTERS or end == len(segments):
-            yield segments[start:end]
-            start, size = end, 0
+    return in_batches(segments, lambda segment: segment.characters + 20, _SLICE_CHARACTERS)
 
 
 def measure(segments: Sequence[Segment], options: BleuOptions) -> list[Statistics]:

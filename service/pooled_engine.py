@@ -1,9 +1,9 @@
 """The engine: cache, then scheduler, then worker processes."""
 
-import asyncio
 import itertools
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
 from contextlib import asynccontextmanager
+from functools import partial
 from typing import Any, TypeVar
 
 from models.artifact import Artifact
@@ -12,6 +12,7 @@ from models.neural import devices
 from models.runtime import Runtime
 from models.translator import Candidates, Direction, Hypothesis, Score, SearchOptions
 from service import metrics
+from service.batching import in_order
 from service.engine import Result
 from service.settings import MEGABYTE, PoolSettings
 from service.storage.cache import SENTENCES, Cache
@@ -25,8 +26,7 @@ Item = TypeVar("Item")
 
 _CPU_BATCH_TOKENS, _GPU_BATCH_TOKENS = 2048, 65536
 _CHARACTERS_PER_TOKEN = 4
-# A book is queued a few slices at a time, so that no step of it holds up the event loop.
-_SLICE_ITEMS, _SLICES_AT_ONCE, _SLICE_PAUSE_SECONDS = 2048, 4, 0.002
+_SLICE_ITEMS = 2048  # a book is queued a few slices at a time, so that no step of it holds up the event loop
 
 
 class PooledEngine:
@@ -87,14 +87,15 @@ class PooledEngine:
         function: Callable[[Any, list[Any], Any], list[Any]],
         argument: object,
         items: Sequence[Item],
-        run: Callable[[Operation, Sequence[Item]], Awaitable[list[Result]]],
+        run: Callable[[Operation, Sequence[Item]], Coroutine[object, object, list[Result]]],
     ) -> list[Result]:
         key = " ".join([*(model.digest for model in models), function.__name__, repr(argument)])
         operation = Operation(key, refer_to(models), function, argument)
         try:
             if len(items) <= _SLICE_ITEMS:
                 return await run(operation, items) if items else []
-            return await _in_slices(items, lambda some: run(operation, some))
+            slices = (items[start : start + _SLICE_ITEMS] for start in range(0, len(items), _SLICE_ITEMS))
+            return [each async for _, results in in_order(slices, partial(run, operation)) for each in results]
         except BadArtifact:
             # The folder may have been replaced since the request chose it, and before this worker loaded it.
             current = [Artifact.open(model.path) for model in models]
@@ -103,23 +104,6 @@ class PooledEngine:
             if self.cache:
                 self.cache.doubt()
             return await self._perform(current, function, argument, items, run)
-
-
-async def _in_slices(items: Sequence[Item], run: Callable[[Sequence[Item]], Awaitable[list[Result]]]) -> list[Result]:
-    room, turn = asyncio.Semaphore(_SLICES_AT_ONCE), asyncio.Lock()
-
-    async def run_slice(start: int) -> list[Result]:
-        async with room:
-            async with turn:  # other requests get the event loop between one slice's start and the next
-                await asyncio.sleep(_SLICE_PAUSE_SECONDS)
-            return await run(items[start : start + _SLICE_ITEMS])
-
-    slices = [asyncio.create_task(run_slice(start)) for start in range(0, len(items), _SLICE_ITEMS)]
-    try:
-        return list(itertools.chain.from_iterable(await asyncio.gather(*slices)))
-    finally:
-        for unfinished in slices:
-            unfinished.cancel()
 
 
 def _tokens(text: str) -> int:

@@ -72,7 +72,8 @@ def _split_paragraphs(lines: Iterable[str], code: str) -> Iterator[str]:
 
 
 async def _distil(setup: Setup, job: "Job", sentences: Iterable[str], out: Path, rejects: Path | None) -> "Tally":
-    from service.text.streaming import in_growing_batches, in_order
+    from service.batching import in_order
+    from service.text.streaming import in_growing_batches
     from training.distillation.corpus import Teacher, distil
     from training.distillation.filters import Lesson
 

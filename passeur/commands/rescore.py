@@ -1,6 +1,6 @@
 """`passeur rescore`."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -47,9 +47,9 @@ def command(
 
     from tqdm import tqdm
 
+    from service.batching import in_batches, in_order
     from service.text.chain import Chain
     from service.text.ranking import Candidate, Segment, rescore
-    from service.text.streaming import in_order
 
     legs = setup.catalog.legs_for(Direction(source, target), setup.find(names))
     sources = list(read_lines(source_file))
@@ -74,7 +74,8 @@ def command(
     async def run(advance: Callable[[int], object]) -> None:
         async with setup.open_pipeline() as pipeline:
             chain = Chain(pipeline.engine, legs)
-            async with aclosing(in_order(_batches(lists), lambda batch: rerank(chain, batch))) as results:
+            batches = in_batches(range(len(lists)), lambda index: len(lists[index]), _BATCH_CANDIDATES)
+            async with aclosing(in_order(batches, lambda batch: rerank(chain, batch))) as results:
                 async for _, reranked in results:
                     for entries in reranked:
                         lines = [entries[0].text if entries else ""] if best else map(format_entry, entries)
@@ -107,16 +108,6 @@ def _warn_of_doubts(lists: list[list[str]], detokenize: bool) -> None:
     texts = [parse_entry(candidates[0]).text for candidates in lists if candidates]
     if not detokenize and sum(text.endswith(" .") or "@@ " in text for text in texts) > len(texts) / 2:
         click.echo("the candidates seem tokenised, and models score plain text better: try --detokenize", err=True)
-
-
-def _batches(lists: list[list[str]]) -> Iterator[list[int]]:
-    batch, size = [], 0
-    for index, candidates in enumerate(lists):
-        batch.append(index)
-        size += len(candidates)
-        if size >= _BATCH_CANDIDATES or index == len(lists) - 1:
-            yield batch
-            batch, size = [], 0
 
 
 def _detokenizer(language: str) -> Callable[[str], str]:

@@ -5,9 +5,9 @@ from pydantic import ConfigDict, Field
 
 from models.errors import InvalidInput
 from service import bleu
+from service.batching import in_order
 from service.context import context_of
 from service.http.schema import Many, Schema, api_router
-from service.text.streaming import in_order
 
 router = api_router("bleu")
 

@@ -15,9 +15,9 @@ from models.forest.notes import Note
 from models.forest.schema import Schema
 from models.forest.sequences import Sequences
 from models.forest.streaming import Stream
+from service.batching import in_order
 from service.engine import Engine
 from service.spatiotemporal import work
-from service.text.streaming import in_order
 
 FRAMES_PER_CALL = 8192
 MOST_WARNINGS = 100

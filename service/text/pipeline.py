@@ -13,6 +13,7 @@ from typing import NamedTuple
 from models.catalog import Catalog, check_direction
 from models.errors import UnsupportedLanguagePair
 from models.translator import Direction
+from service.batching import in_order
 from service.engine import Engine
 from service.settings import Limits
 from service.text import detection
@@ -28,7 +29,7 @@ from service.text.offload import compute
 from service.text.passages import translate_passages
 from service.text.ranking import rerank
 from service.text.results import Alternative, Notice, Part, Translation
-from service.text.streaming import cut_passages, in_growing_batches, in_order
+from service.text.streaming import cut_passages, in_growing_batches
 
 
 class _Source(NamedTuple):

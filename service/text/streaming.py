@@ -1,25 +1,21 @@
-"""Long work in parts, so that results and progress come as they are made, and the workers never wait."""
+"""Cuts long texts into passages and batches, whose translations can be sent as they are made."""
 
-import asyncio
 import re
-from collections import deque
-from collections.abc import AsyncGenerator, Callable, Coroutine, Iterable, Iterator
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
+from service.batching import in_batches
 from service.text.job import Job
 from service.text.languages import language
 from service.text.layout import find_sentences
 from service.text.markup.marked import Marked
 
 Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 _LINE = re.compile(r"[^\r\n]+")
 _PASSAGE_CHARACTERS = 1000
 _LONGEST_UNCUT_LINE = 4000  # to cut inside a line, its sentences must be found one more time
 _LARGEST_BATCH_CHARACTERS = 64_000  # enough sentences to sort into full batches
-_IN_FLIGHT = 3
 
 
 def cut_passages(marked: Marked, source: str, job: Job) -> list[Marked]:
@@ -37,34 +33,4 @@ def cut_passages(marked: Marked, source: str, job: Job) -> list[Marked]:
 
 def in_growing_batches(items: Iterable[Item], size_of: Callable[[Item], int]) -> Iterator[list[Item]]:
     """The first is small, for a prompt start, and later ones are large, for speed."""
-    batch: list[Item] = []
-    size, room = 0, _PASSAGE_CHARACTERS
-    for item in items:
-        batch.append(item)
-        size += size_of(item) + 1
-        if size >= room:
-            yield batch
-            batch, size, room = [], 0, min(2 * room, _LARGEST_BATCH_CHARACTERS)
-    if batch:
-        yield batch
-
-
-async def in_order(
-    batches: Iterable[Item], work: Callable[[Item], Coroutine[object, object, Result]]
-) -> AsyncGenerator[tuple[Item, Result]]:
-    """Each batch with its result. A few are under way at once; those left when the caller stops are cancelled."""
-    running: deque[tuple[Item, asyncio.Task[Result]]] = deque()
-    waiting = iter(batches)
-    try:
-        while True:
-            running.extend(
-                (batch, asyncio.create_task(work(batch))) for batch in islice(waiting, _IN_FLIGHT - len(running))
-            )
-            if not running:
-                return
-            yield running[0][0], await running[0][1]
-            running.popleft()
-    finally:
-        for _, task in running:
-            task.cancel()
-        await asyncio.gather(*(task for _, task in running), return_exceptions=True)
+    return in_batches(items, lambda item: size_of(item) + 1, _PASSAGE_CHARACTERS, _LARGEST_BATCH_CHARACTERS)

@@ -10,6 +10,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from models.translator import Hypothesis, SearchOptions
+from service.batching import in_order
 from service.text.assembly import Outcome, assemble
 from service.text.chain import Chain
 from service.text.job import MAX_ALIGNED_DEPTH
@@ -21,7 +22,6 @@ from service.text.sentences.checks import BROKEN, SOUND
 from service.text.sentences.draft import MAX_HIDDEN, Draft
 from service.text.sentences.names import holds
 from service.text.sentences.repetition import repeat_as_source
-from service.text.streaming import in_order
 
 _WIDER_SEARCH = 4  # more hypotheses to choose from, when the first are wrong
 _SLICE_SENTENCES = 1024  # no step on so many holds up the event loop
