@@ -104,7 +104,8 @@ def _kind_of_word(word: str, side: Side) -> Kind:
 def _kind_of_name(word: str, side: Side, has_twin: bool) -> Kind:
     """Of one that is hardly seen in lower case. Its twin in the other language differs at most in its accents."""
     uses = side.capitalised[word]
-    if _is_given_name(word, side) or uses.copied > 0.8 * uses.total:
+    is_mostly_copied = uses.copied > uses.total / 2 or not word.isascii()  # translators drop accents
+    if uses.copied > 0.8 * uses.total or (is_mostly_copied and _is_given_name(word, side)):
         return Kind.NAME
     if uses.opening > uses.total / 2 and not uses.copied and not has_twin:
         return Kind.ORDINARY  # it only ever begins a sentence

@@ -19,7 +19,7 @@ _SHORTEST, _LONGEST = 0.5, 1.9  # of the expected length
 _ODD = re.compile(r"[^ -~À-ÿŒœ«»„“”‚–—…€£°ºª¿¡²³⟦⟧]")
 _RARE_MARK = re.compile(rf"[^\w\s -~\u0300-\u036f«»“”‘’´\xad\u2010\u2011–—…€£°{FILLER}]")
 _LONG_WORD = re.compile(r"[^\W\d_]{4,}")
-_LONGEST_FRAGMENT = 60  # characters; with so little to go on, a model makes words up, and a second search is cheap
+_LONGEST_FRAGMENT = 30  # characters; with so little to go on, a model makes words up, and a second search is cheap
 _SLACK = 12  # characters; short texts vary more
 
 
@@ -79,7 +79,7 @@ def _find_lost(draft: Draft, output: str, hypothesis: Hypothesis) -> list[Kept]:
         source = blank(source, terms)
         wanted = Counter(term.output for term in terms)
         lost += [term for term in terms if _count_term(term.output, output) < wanted[term.output]]
-    lost += find_lost_names(source, output, draft.casing.names, draft.languages.source)
+    lost += find_lost_names(source, output, draft.casing.names, draft.languages)
     if DIGIT.search(source):
         lost += find_changed_numbers(source, output, draft.languages)
     lost += find_lost_units(source, output, draft.languages)  # one beside a lost number is hidden with it

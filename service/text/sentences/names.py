@@ -14,23 +14,17 @@ CAPITALISED = re.compile(r"[A-ZÀ-ÖØ-ÞŒ](?<!\w.)(?:[a-zß-öø-ÿœ]+|[A-ZÀ
 _WORD = re.compile(r"[\w\u0300-\u036f]+")
 _CODE = re.compile(r"[^\W\d]+\d|[^\W\d]*[a-z][A-Z][a-z]|\d+[A-Za-z]+\d")  # A320, iPhone, 4x4
 _TIME = re.compile(r"\d+h\d+")
+_SHORTEST_STEM = 4
 _ALIKE = 0.5  # as "Jean" and "John" are
 
 
 def find_names(words: Sequence[re.Match[str]], lexicon: Lexicon, language: Language) -> list[str]:
     """Those of a sentence's `CAPITALISED` words that must be copied."""
     names, name_end = [], -2
-    for match in words:
-        word, kind = match[0], lexicon.kind(match[0])
-        if kind is Kind.NAME and len(word) > (LONGEST_ACRONYM if word.isupper() else 2):
-            is_name = True
-        elif _follows_title(match, language):
-            is_name = not (kind is Kind.ORDINARY and word in lexicon.familiar)  # not "Mr President"
-        else:  # a surname that is also a word: "Jean Boulanger"
-            is_name = match.start() == name_end + 1 and kind in WORD_KINDS and word.capitalize() not in lexicon.familiar
-        if is_name:
-            names.append(word)
-            name_end = match.end()
+    for word in words:
+        if _is_name(word, lexicon, language, follows_name=word.start() == name_end + 1):
+            names.append(word[0])
+            name_end = word.end()
     return names
 
 
@@ -56,9 +50,10 @@ def respell(output: str, source: str, names: Sequence[str], languages: Languages
     return output
 
 
-def find_lost_names(source: str, output: str, names: Sequence[str], language: Language) -> list[Kept]:
+def find_lost_names(source: str, output: str, names: Sequence[str], languages: Languages) -> list[Kept]:
     """Those of `names`, and of the words that are plainly names, which the output lacks."""
-    missing = set(map(fold, _missing(names, output)))
+    language = languages.source
+    missing = {fold(name) for name in _missing(names, output) if not _has_cognate(name, output, languages)}
     if not missing and not _telltale(language).search(source):
         return []
 
@@ -77,6 +72,27 @@ def holds(word: str, text: str) -> bool:
     while start >= 0 and text[start + len(word) : start + len(word) + 1].isalpha():
         start = text.find(word, start + 1)
     return start >= 0
+
+
+def _is_name(match: re.Match[str], lexicon: Lexicon, language: Language, follows_name: bool) -> bool:
+    word, kind = match[0], lexicon.kind(match[0])
+    if kind is Kind.NAME and len(word) > (LONGEST_ACRONYM if word.isupper() else 2):
+        return True
+    if _follows_title(match, language):
+        return not (kind is Kind.ORDINARY and word in lexicon.familiar)  # not "Mr President"
+    if not follows_name or word.capitalize() in lexicon.familiar:
+        return False
+    return kind is Kind.EITHER or (kind is Kind.ORDINARY and word.isupper())  # "Jean Boulanger", "Anne BRUNE"
+
+
+def _has_cognate(name: str, output: str, languages: Languages) -> bool:
+    """Whether a real word stands for it, as "Canadian" does for "du Canada", and "Saturne" for "Saturn"."""
+    own, other = languages.lexicon, languages.target_lexicon
+    if not own or not other or own.kind(name) is not Kind.NAME:
+        return False
+    stem = fold(name)[: max(_SHORTEST_STEM, len(name) - 2)]
+    alike = (word for word in _WORD.findall(output) if fold(word).startswith(stem) and fold(word) != fold(name))
+    return any(other.kind(word) in (*WORD_KINDS, Kind.PROPER) for word in alike)
 
 
 def _missing(names: Sequence[str], output: str) -> list[str]:

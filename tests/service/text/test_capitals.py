@@ -34,6 +34,13 @@ def test_a_decomposed_name_is_not_composed():
     assert english("He\u0301le\u0300ne habite a\u0300 Gene\u0300ve.") == "He\u0301le\u0300ne lives in Geneva."
 
 
+def test_a_place_or_its_adjective_is_not_forced_back():
+    assert "Nouvelle-Zélande" in french("They live in New Zealand.")
+    assert "Saturne" in french("We saw the rings of Saturn.")
+    written = "the Canadian ambassador"
+    assert scripted("l'ambassadeur du Canada", lambda _: written, source="fr", target="en").text == written
+
+
 def test_an_office_after_a_title_is_translated():
     assert "Président" in french("Thank you, Mr President.")
     assert "White" in french("Mrs White is here.")
