@@ -15,11 +15,11 @@ _SAMPLE_SECONDS = 0.05
 
 
 def seconds(work: Callable[[], object], helpers: Sequence[int] = ()) -> float:
-    """Of this thread and the processes `helpers`, for one run or, where runs are short, as the mean of many."""
-    start, runs, spent = time.thread_time() + used_by(helpers), 0, 0.0
+    """Of this process and the processes `helpers`, for one run or, where runs are short, as the mean of many."""
+    start, runs, spent = time.process_time() + used_by(helpers), 0, 0.0
     while spent < _ENOUGH_SECONDS and runs < _MOST_RUNS:
         work()
-        runs, spent = runs + 1, time.thread_time() + used_by(helpers) - start
+        runs, spent = runs + 1, time.process_time() + used_by(helpers) - start
     return spent / runs
 
 
