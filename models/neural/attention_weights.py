@@ -9,13 +9,13 @@ from torch import Tensor
 
 from models.neural.batch import Batch, Layout
 from models.neural.layers import Memory
-from models.neural.network import Network
+from models.neural.network import Network, State
 
 
-def attention_weights(network: Network, source: Batch, previous: Batch) -> list[NDArray[np.float32]]:
-    """For each sentence, [target piece, source piece], with END on both sides.
+def attention_weights(network: Network, start: State, previous: Batch) -> list[NDArray[np.float32]]:
+    """For each sentence, [target piece, source piece], with END on both sides, and padding after the source's.
 
-    A hook reads them off a second pass, so that the search pays nothing for a feature that few requests use.
+    A hook reads them off a second pass of the decoder, so the search pays nothing for what few requests use.
     """
     aligner = network.aligner
     assert aligner is not None
@@ -27,8 +27,8 @@ def attention_weights(network: Network, source: Batch, previous: Batch) -> list[
             seen.append(aligner.weights(*inputs))
 
     with aligner.register_forward_pre_hook(look):
-        network(source, previous)
+        network.force(previous, start)
     # A network attends once for all the pieces, [N, S], or once at each step, [B, S].
     weights = previous.layout.pad(seen[0]) if len(seen) == 1 else torch.stack(seen, 1)  # [B, longest, S]
-    shapes = zip(previous.layout.lengths.tolist(), source.layout.lengths.tolist(), strict=True)
-    return [each[:rows, :columns] for each, (rows, columns) in zip(weights.float().cpu().numpy(), shapes, strict=True)]
+    lengths = previous.layout.lengths.tolist()
+    return [each[:rows] for each, rows in zip(weights.float().cpu().numpy(), lengths, strict=True)]

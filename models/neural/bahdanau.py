@@ -44,8 +44,8 @@ class BahdanauNetwork(Network):
         features, state = self._advance(self._embed(self.target_table, previous), state)
         return self._read_out(features), state
 
-    def forward(self, source: Batch, previous: Batch) -> Tensor:
-        state, steps = self.start(source), []
+    def force(self, previous: Batch, state: State) -> Tensor:
+        steps = []
         embedded = previous.layout.pad(self._embed(self.target_table, previous.pieces))  # [B, longest, E]
         for y in embedded.unbind(1):  # each context depends on the state before it, so the steps cannot be batched
             features, state = self._advance(y, state)

@@ -35,8 +35,11 @@ class Network(nn.Module, ABC):
         """Read one piece for each row, [N], and give the vectors [N, D] that `output` scores."""
 
     @abstractmethod
+    def force(self, previous: Batch, state: State) -> Tensor:
+        """Teacher forcing from `start`: what `step` would give at each piece of `previous`, end to end."""
+
     def forward(self, source: Batch, previous: Batch) -> Tensor:
-        """Teacher forcing: what `step` would give at each piece of `previous`, end to end."""
+        return self.force(previous, self.start(source))
 
     @property
     @abstractmethod

@@ -94,8 +94,8 @@ class ResidualNetwork(Network):
         hidden, recurrent = self._decode(previous, state, None)
         return hidden, State(state.memories, recurrent, state.rows)
 
-    def forward(self, source: Batch, previous: Batch) -> Tensor:
-        return self._decode(previous.pieces, self.start(source), previous.layout)[0]
+    def force(self, previous: Batch, state: State) -> Tensor:
+        return self._decode(previous.pieces, state, previous.layout)[0]
 
     def _embed(self, pieces: Tensor) -> Tensor:
         x = self.table.embed(pieces, self.width**0.5)

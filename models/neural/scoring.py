@@ -13,8 +13,8 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from models.neural.batch import Batch
 from models.neural.decoder import Decoder
+from models.neural.network import State
 
 Indices = NDArray[np.int64]
 
@@ -28,7 +28,7 @@ class Level(NamedTuple):
 
 
 def score_candidates(
-    decoder: Decoder, source: Batch, first_piece: int, candidates: Sequence[Sequence[Sequence[int]]], rows_at_once: int
+    decoder: Decoder, start: State, first_piece: int, candidates: Sequence[Sequence[Sequence[int]]], rows_at_once: int
 ) -> list[float]:
     """The summed log-probability of each candidate (its pieces, END included) of each source, end to end."""
     flat = list(chain.from_iterable(candidates))
@@ -37,7 +37,7 @@ def score_candidates(
     owners = np.arange(len(candidates)).repeat([len(group) for group in candidates])
 
     log_probs = np.empty(len(pieces))
-    levels = _walk(decoder, source, first_piece, pieces, starts, lengths, owners)
+    levels = _walk(decoder, start, first_piece, pieces, starts, lengths, owners)
     for hidden, nodes, positions in _merge(levels, rows_at_once):
         for first in range(0, len(hidden), rows_at_once):
             here = (nodes >= first) & (nodes < first + rows_at_once)
@@ -50,14 +50,14 @@ def score_candidates(
 
 def _walk(
     decoder: Decoder,
-    source: Batch,
+    state: State,
     first_piece: int,
     pieces: Indices,
     starts: Indices,
     lengths: Indices,
     nodes: Indices,
 ) -> Iterator[Level]:
-    device, state = source.pieces.device, decoder.start(source)
+    device = state.rows.owner.device
     previous, positions, ends = np.full(len(starts), first_piece), starts, starts + lengths  # each [candidates]
     while len(positions):
         edges, nodes = np.unique(nodes << 32 | previous, return_inverse=True)  # sorted by parent, so by sentence

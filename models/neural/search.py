@@ -14,7 +14,6 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from models.neural.batch import Batch
 from models.neural.decoder import Decoder
 from models.neural.network import State
 from models.neural.vocabulary import END
@@ -125,7 +124,7 @@ Runner = Callable[[Decoder, Beams], Iterator[Stretch]]
 
 def beam_search(
     decoder: Decoder,
-    source: Batch,
+    start: State,
     first_piece: int,
     *,
     beam_size: int,
@@ -133,9 +132,9 @@ def beam_search(
     n_best: int = 1,
     run: Runner = run_eagerly,
 ) -> list[list[Path]]:
-    """Up to `n_best` paths for each sentence, best first, of at most `max_lengths` pieces with END."""
-    limits = torch.tensor(max_lengths, device=source.pieces.device)
-    stretches = list(run(decoder, begin(decoder.start(source), first_piece, beam_size, limits)))
+    """Up to `n_best` paths from each row of `start`, best first, of at most `max_lengths` pieces with END."""
+    limits = torch.tensor(max_lengths, device=start.rows.owner.device)
+    stretches = list(run(decoder, begin(start, first_piece, beam_size, limits)))
     return backtrack(stretches, np.array(max_lengths), n_best)
 
 

@@ -55,8 +55,8 @@ class SutskeverNetwork(Network):
         hidden, recurrent = self._decode(previous, state, None)
         return hidden, state._replace(recurrent=recurrent)
 
-    def forward(self, source: Batch, previous: Batch) -> Tensor:
-        return self._decode(previous.pieces, self.start(source), previous.layout)[0]
+    def force(self, previous: Batch, state: State) -> Tensor:
+        return self._decode(previous.pieces, state, previous.layout)[0]
 
     def _decode(self, previous: Tensor, state: State, targets: Layout | None) -> tuple[Tensor, tuple[Tensor, ...]]:
         y, after = self.target_table.embed(previous, self.shape.embedding_scale), []

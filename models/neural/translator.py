@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
-from itertools import chain
+from itertools import chain, zip_longest
 
 import torch
 
@@ -17,11 +17,11 @@ from models.neural.batch import Batch
 from models.neural.budget import CPU_BUDGET, GPU_BUDGET, Item, Result, Work
 from models.neural.decoder import Decoder, Ensemble
 from models.neural.graphs import FixedShapeRunner
-from models.neural.network import Network
+from models.neural.network import Network, State
 from models.neural.scoring import score_candidates
 from models.neural.search import Path, Runner, beam_search, run_eagerly
 from models.neural.vocabulary import Vocabulary
-from models.translator import Alignment, Candidates, Direction, Hypothesis, Score, SearchOptions
+from models.translator import Candidates, Direction, Hypothesis, Score, SearchOptions
 
 MAX_SOURCE_PIECES = 1024
 
@@ -65,30 +65,30 @@ class NeuralTranslator:
 
     def _translate(self, sentences: Sequence[str], options: SearchOptions) -> list[list[Hypothesis]]:
         sources = [_encode(self.source_vocabulary, text, "sentence", MAX_SOURCE_PIECES) for text in sentences]
-        results = [self._distinct(paths)[: options.n_best] for paths in self.search(sources, options)]
-        if options.scores:
-            results = self._with_scores(sentences, results, options.direction)
-        if options.alignments:
-            results = self._with_alignments(sentences, results, options.direction)
-        return results
+        if not (options.scores or options.alignments):
+            return [self._distinct(paths)[: options.n_best] for paths in self.search(sources, options)]
+
+        def translate_batch(places: Sequence[int]) -> list[list[Hypothesis]]:
+            source = Batch.of([sources[place] for place in places], self.device)
+            start = self.decoder.start(source)  # the search, the scores and the alignments share one encoding
+            results = [self._distinct(paths)[: options.n_best] for paths in self._search(source, start, options)]
+            if options.scores:
+                results = self._with_scores(start, results, options.direction)
+            if options.alignments:
+                texts = [sentences[place] for place in places]
+                results = self._with_alignments(texts, source, start, results, options.direction)
+            return results
+
+        return self._compute(translate_batch, range(len(sources)), *self._costs(sources, options))
 
     def search(self, sources: Sequence[list[int]], options: SearchOptions) -> list[list[Path]]:
         """From pieces to pieces."""
-        beam_size = max(options.beam_size or self.beam_size, options.n_best)
 
         def search_batch(batch: Sequence[list[int]]) -> list[list[Path]]:
-            return beam_search(
-                self.shortcuts.get(options.direction.target, self.decoder),
-                Batch.of(batch, self.device),
-                self.target_vocabulary.tag(options.direction.target),
-                beam_size=beam_size,
-                max_lengths=[max_output_length(len(source)) for source in batch],
-                n_best=beam_size if options.n_best > 1 else 1,  # spares, as two paths may spell one text
-                run=self.run,
-            )
+            source = Batch.of(batch, self.device)
+            return self._search(source, self.decoder.start(source), options)
 
-        loads = [beam_size / self.budget.hypotheses] * len(sources)
-        return self._compute(search_batch, sources, [len(source) for source in sources], loads)
+        return self._compute(search_batch, sources, *self._costs(sources, options))
 
     def score(self, segments: Sequence[Candidates], direction: Direction) -> list[list[Score]]:
         encode_candidate = partial(
@@ -102,13 +102,17 @@ class NeuralTranslator:
 
         def score_batch(batch: Sequence[tuple[list[int], list[list[int]]]]) -> list[list[Score]]:
             sources, candidates = zip(*batch, strict=True)
-            source, tag = Batch.of(sources, self.device), self.target_vocabulary.tag(direction.target)
-            totals = iter(score_candidates(self.decoder, source, tag, candidates, self.budget.logit_rows))
-            return [[Score(next(totals), len(pieces)) for pieces in group] for group in candidates]
+            return self._score(self.decoder.start(Batch.of(sources, self.device)), candidates, direction)
 
         loads = [sum(map(len, group)) / self.budget.scored_pieces for _, group in items]
         scores = iter(self._compute(score_batch, items, [len(source) for source, _ in items], loads))
         return [next(scores) if texts else [] for _, texts in segments]
+
+    def _beam_size(self, options: SearchOptions) -> int:
+        return max(options.beam_size or self.beam_size, options.n_best)
+
+    def _costs(self, sources: Sequence[list[int]], options: SearchOptions) -> tuple[list[int], list[float]]:
+        return list(map(len, sources)), [self._beam_size(options) / self.budget.hypotheses] * len(sources)
 
     def _compute(
         self, work: Work[Item, Result], items: Sequence[Item], lengths: Sequence[int], loads: Sequence[float]
@@ -124,6 +128,23 @@ class NeuralTranslator:
         with self._turn, torch.inference_mode(), torch.cuda.device(self.device if self.device.type == "cuda" else -1):
             return self.budget.run(work_or_make_room, items, lengths, loads)
 
+    def _search(self, source: Batch, start: State, options: SearchOptions) -> list[list[Path]]:
+        beam_size = self._beam_size(options)
+        return beam_search(
+            self.shortcuts.get(options.direction.target, self.decoder),
+            start,
+            self.target_vocabulary.tag(options.direction.target),
+            beam_size=beam_size,
+            max_lengths=list(map(max_output_length, source.layout.lengths.tolist())),
+            n_best=beam_size if options.n_best > 1 else 1,  # spares, as two paths may spell one text
+            run=self.run,
+        )
+
+    def _score(self, start: State, candidates: Sequence[list[list[int]]], direction: Direction) -> list[list[Score]]:
+        tag = self.target_vocabulary.tag(direction.target)
+        totals = iter(score_candidates(self.decoder, start, tag, candidates, self.budget.logit_rows))
+        return [[Score(next(totals), len(pieces)) for pieces in group] for group in candidates]
+
     def _distinct(self, paths: Sequence[Path]) -> list[Hypothesis]:
         by_text: dict[str, Hypothesis] = {}
         for path in paths:
@@ -132,37 +153,37 @@ class NeuralTranslator:
         return list(by_text.values())
 
     def _with_scores(
-        self, sentences: Sequence[str], results: Sequence[list[Hypothesis]], direction: Direction
+        self, start: State, results: Sequence[list[Hypothesis]], direction: Direction
     ) -> list[list[Hypothesis]]:
         """The search's own scores belong to its pieces and may be approximate; those reported belong to the text."""
-        segments = [Candidates(text, [h.text for h in found]) for text, found in zip(sentences, results, strict=True)]
+        candidates = [[self.target_vocabulary.encode(each.text) for each in found] for found in results]
         ranked = (
             sorted(zip(found, scores, strict=True), key=lambda pair: -pair[1].normalised)
-            for found, scores in zip(results, self.score(segments, direction), strict=True)
+            for found, scores in zip(results, self._score(start, candidates, direction), strict=True)
         )
         return [[replace(hypothesis, score=score.normalised) for hypothesis, score in pairs] for pairs in ranked]
 
     def _with_alignments(
-        self, sentences: Sequence[str], results: Sequence[list[Hypothesis]], direction: Direction
+        self, texts: Sequence[str], source: Batch, start: State, results: list[list[Hypothesis]], direction: Direction
     ) -> list[list[Hypothesis]]:
-        source_pieces, target_pieces = self.source_vocabulary, self.target_vocabulary
         network = next(network for network in self.networks if network.aligner is not None)
-        pairs = [
-            (text, hypothesis.text) for text, found in zip(sentences, results, strict=True) for hypothesis in found
-        ]
-
-        def align_batch(batch: Sequence[tuple[str, str]]) -> list[Alignment]:
-            tag = target_pieces.tag(direction.target)
-            source = Batch.of([source_pieces.encode(text) for text, _ in batch], self.device)
-            previous = Batch.of([[tag, *target_pieces.encode(text)[:-1]] for _, text in batch], self.device)
-            return [
-                align_words(text, output, source_pieces.spans(text), target_pieces.spans(output), weights[:-1, :-1])
-                for (text, output), weights in zip(batch, attention_weights(network, source, previous), strict=True)
-            ]
-
-        lengths = [len(source_pieces.encode(text)) for text, _ in pairs]
-        alignments = iter(self._compute(align_batch, pairs, lengths, [0.0] * len(pairs)))
-        return [[replace(hypothesis, alignment=next(alignments)) for hypothesis in found] for found in results]
+        if network is not self.decoder:  # one member aligns for an ensemble
+            start = network.start(source)
+        target, tag = self.target_vocabulary, self.target_vocabulary.tag(direction.target)
+        source_spans = [self.source_vocabulary.spans(text) for text in texts]
+        aligned: list[list[Hypothesis]] = [[] for _ in results]
+        for same_rank in zip_longest(*results):  # a pass takes one translation of each sentence
+            previous = Batch.of(
+                [[tag, *target.encode(each.text if each else "")[:-1]] for each in same_rank], self.device
+            )
+            for place, weights in enumerate(attention_weights(network, start, previous)):
+                if hypothesis := same_rank[place]:
+                    spans, output = source_spans[place], hypothesis.text
+                    alignment = align_words(
+                        texts[place], output, spans, target.spans(output), weights[:-1, : len(spans)]
+                    )
+                    aligned[place].append(replace(hypothesis, alignment=alignment))
+        return aligned
 
 
 def _encode(vocabulary: Vocabulary, text: str, what: str, limit: int) -> list[int]:

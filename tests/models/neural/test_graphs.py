@@ -45,8 +45,8 @@ def test_replayed_steps_find_what_eager_ones_do(device):
     for count in (5, 6):
         sources = random_sources(count)
         options = {"beam_size": 2, "n_best": 2, "max_lengths": [3 + len(source) for source in sources]}
-        replayed = beam_search(decoder, Batch.of(sources, device), 1, run=runner, **options)
-        eager = beam_search(decoder, Batch.of(sources, device), 1, **options)
+        replayed = beam_search(decoder, decoder.start(Batch.of(sources, device)), 1, run=runner, **options)
+        eager = beam_search(decoder, decoder.start(Batch.of(sources, device)), 1, **options)
         assert [[path.pieces for path in paths] for paths in replayed] == [[p.pieces for p in ps] for ps in eager]
     assert len(runner.recorded) == 1
 

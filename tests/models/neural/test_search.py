@@ -64,7 +64,9 @@ def run(request):
 @pytest.mark.parametrize("seed", range(5))
 def test_a_beam_too_wide_to_prune_ranks_outputs_as_enumeration_does(seed, run):
     toy, sources, limits = ToyDecoder(seed=seed), [[5, 9], [700], [1, 2, 3]], [4, 2, 3]
-    found = beam_search(toy, Batch.of(sources), FIRST, beam_size=4**4, max_lengths=limits, n_best=99, run=run)
+    found = beam_search(
+        toy, toy.start(Batch.of(sources)), FIRST, beam_size=4**4, max_lengths=limits, n_best=99, run=run
+    )
     for source, limit, paths in zip(sources, limits, found, strict=True):
         outputs = [list(output) for length in range(limit) for output in itertools.product([0, 1, 3], repeat=length)]
         expected = sorted(((toy.total(source, [*o, END]) / (len(o) + 1), o) for o in outputs), reverse=True)
@@ -75,7 +77,7 @@ def test_a_beam_too_wide_to_prune_ranks_outputs_as_enumeration_does(seed, run):
 
 def test_a_beam_of_one_is_greedy_and_stops_at_the_length_bound(run):
     toy, sources = ToyDecoder(vocabulary=9), [[n] for n in range(50)]
-    found = beam_search(toy, Batch.of(sources), FIRST, beam_size=1, max_lengths=[6] * 50, run=run)
+    found = beam_search(toy, toy.start(Batch.of(sources)), FIRST, beam_size=1, max_lengths=[6] * 50, run=run)
     for source, [path] in zip(sources, found, strict=True):
         output = []
         while len(output) < 6 and END not in output:
@@ -90,28 +92,32 @@ def test_a_wider_beam_finds_what_greedy_search_misses():
     toy.table[:] = torch.tensor([0.3, 0.2, 0.4, 0.1]).log()  # after piece 0, the end is only 40% likely
     toy.table[1] = torch.tensor([0.5, 0.4, 0.05, 0.05]).log()  # the first step
     toy.table[1 * 31 + 1 + 1] = torch.tensor([0.01, 0.01, 0.97, 0.01]).log()  # after piece 1
-    [[greedy]], [[wider]] = (beam_search(toy, Batch.of([[0]]), FIRST, beam_size=k, max_lengths=[5]) for k in (1, 2))
+    [[greedy]], [[wider]] = (
+        beam_search(toy, toy.start(Batch.of([[0]])), FIRST, beam_size=k, max_lengths=[5]) for k in (1, 2)
+    )
     assert (greedy.pieces, wider.pieces) == ([0], [1])
     assert wider.score == pytest.approx(math.log(0.4 * 0.97) / 2)
 
 
 def test_a_sentence_finds_the_same_paths_alone_as_in_a_batch(run):
     toy, sources, limits = ToyDecoder(vocabulary=12), [[n] for n in range(70)], [3 + n % 20 for n in range(70)]
-    together = beam_search(toy, Batch.of(sources), FIRST, beam_size=3, max_lengths=limits, n_best=3, run=run)
+    together = beam_search(toy, toy.start(Batch.of(sources)), FIRST, beam_size=3, max_lengths=limits, n_best=3, run=run)
     for source, limit, paths in zip(sources, limits, together, strict=True):
-        assert [paths] == beam_search(toy, Batch.of([source]), FIRST, beam_size=3, max_lengths=[limit], n_best=3)
+        assert [paths] == beam_search(
+            toy, toy.start(Batch.of([source])), FIRST, beam_size=3, max_lengths=[limit], n_best=3
+        )
 
 
 def test_finished_sentences_cost_nothing_more():
     toy = ToyDecoder(vocabulary=9)
-    found = beam_search(toy, Batch.of([[n] for n in range(20)]), FIRST, beam_size=1, max_lengths=[30] * 20)
+    found = beam_search(toy, toy.start(Batch.of([[n] for n in range(20)])), FIRST, beam_size=1, max_lengths=[30] * 20)
     assert toy.rows_stepped == sum(len(path.pieces) + path.ended for [path] in found)
 
 
 def test_scoring_gives_each_candidate_its_total_and_steps_a_shared_prefix_once():
     toy, sources, draw = ToyDecoder(), [[4], [8, 1], [300]], random.Random(0)
     candidates = [[[*draw.choices([0, 1, 3], k=draw.randrange(6)), END] for _ in range(40)] for _ in sources]
-    totals = score_candidates(toy, Batch.of(sources), FIRST, candidates, rows_at_once=7)
+    totals = score_candidates(toy, toy.start(Batch.of(sources)), FIRST, candidates, rows_at_once=7)
     pairs = [(source, candidate) for source, group in zip(sources, candidates, strict=True) for candidate in group]
     assert totals == pytest.approx([toy.total(*pair) for pair in pairs])
     assert toy.rows_stepped == len({(*source, None, *c[:length]) for source, c in pairs for length in range(len(c))})
