@@ -28,8 +28,10 @@ def decode_lines(file: IO[bytes], name: str, *, keep_ends: bool = False) -> Iter
     number = 0
     try:
         for number, line in enumerate(file, 1):
+            if number == 1 and b"\0" in line:  # UTF-16 without its mark would pass for UTF-8
+                raise UnicodeError
             yield line.decode("utf-8-sig" if number == 1 else "utf-8").rstrip("" if keep_ends else "\r\n")
-    except UnicodeDecodeError as error:
+    except UnicodeError as error:
         raise InvalidInput(f"{name}, line {number}: this is not UTF-8 text; save the file as UTF-8") from error
     except (EOFError, OSError, lzma.LZMAError, zlib.error) as error:
         raise InvalidInput(f"{name} cannot be read past line {number}: {error}") from error

@@ -34,8 +34,6 @@ def named_glossary(folder: Path | None, name: str, source: str | None, target: s
 def read_glossary(path: Path, source: str | None, target: str) -> Glossary:
     """A table has two columns, term and translation, or a header that names a language for each column."""
     lines = [part for line in read_lines(path) for part in line.split("\r")]  # Excel for Mac ends rows with CR
-    if any("\0" in line for line in lines):  # UTF-16 without its mark
-        raise InvalidInput(f"{path}: this is not UTF-8 text; save the file as UTF-8")
     try:
         if path.suffix.lower() == ".json":
             return Glossary(TypeAdapter(dict[str, str]).validate_json("\n".join(lines)))
