@@ -51,7 +51,7 @@ class TranslateRequest(Schema):
     model_config = ConfigDict(
         json_schema_extra={
             "examples": [
-                {"text": "The cat sleeps. Two girls sing.", "source": "en", "target": "fr"},
+                {"text": "The soup is hot. Two girls sing.", "source": "en", "target": "fr"},
                 {"text": ["Où est la gare ?", "Merci beaucoup."], "target": "en", "n_best": 3},
                 {
                     "text": "<p>Open the <b>dashboard</b>.</p>",

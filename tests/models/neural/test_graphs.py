@@ -58,7 +58,8 @@ def test_a_batch_shrinks_through_more_shapes_than_are_kept(device, monkeypatch):
     torch.manual_seed(0)
     network, source = build_network(SHAPES[0]).double().to(device).eval(), Batch.of(random_sources(70), device)
     runner = FixedShapeRunner((lambda steps: steps) if device == "cpu" else CudaGraphRecorder(device))
-    search = partial(beam_search, network, source, 1, beam_size=2, max_lengths=[1 + n * n // 200 for n in range(70)])
+    limits = [1 + n * n // 200 for n in range(70)]
+    search = partial(beam_search, network, network.start(source), 1, beam_size=2, max_lengths=limits)
     for _ in range(2):
         assert [path.pieces for [path] in search(run=runner)] == [path.pieces for [path] in search()]
     assert len(runner.recorded) <= 2
@@ -70,7 +71,7 @@ def test_the_bundled_model_translates_and_scores_in_float16_at_fixed_shapes(devi
     if device == "cpu":
         translator.run = FixedShapeRunner(record=lambda steps: steps)
     direction = Direction("en", "fr")
-    found = translator.translate(["The cat sleeps.", "Hello!"], SearchOptions(direction, beam_size=2, scores=True))
-    assert [best.text for [best] in found] == ["Le chat dort.", "Bonjour !"]
+    found = translator.translate(["The soup is hot.", "Hello!"], SearchOptions(direction, beam_size=2, scores=True))
+    assert [best.text for [best] in found] == ["La soupe est chaude.", "Bonjour !"]
     [[good, bad]] = translator.score([Candidates("Hello!", ["Bonjour !", "Merci."])], direction)
     assert bad.normalised < good.normalised == pytest.approx(found[1][0].score, abs=0.01)
