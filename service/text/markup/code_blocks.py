@@ -9,11 +9,16 @@ _FRONT_MATTER = re.compile(r"---\r?\n[a-z][\w-]*:\s.{0,10000}?^---(?=\r?$)", re.
 _FENCE = re.compile(r"^[ \t]*+(`{3,}+|~{3,}+)[^`\n]*$", re.MULTILINE)
 _INDENTED = re.compile(r"(?:\A|(?<=\n\n)|(?<=\n\r\n))(?: {4}|\t).*+(?:(?:\r?\n)++(?: {4}|\t).*+)*+")
 _READS_AS_CODE = re.compile(
-    r"[\w)\]] [-+:=]?= \S|\w\((?!e?s\))|(?:\);| \{)\r?$"  # an assignment, a call, a statement's end
+    r"[\w)\]] [-+:=]?= \S|\w\((?!e?s\))| \{\r?$"  # an assignment, a call, a block
     r"|^[ \t]++(?:\$|sudo|pip|npm|git|cd|curl|docker|import|def) [\w./~-]",
     re.MULTILINE,
 )
-_READS_AS_PROSE = re.compile(r"^[ \t]++[^\W\d_][^\n#=]*[.!?]\r?$", re.MULTILINE)  # a sentence, and no comment
+_READS_AS_PROSE = re.compile(
+    r"^[ \t]++(?:[^\W\d_][^\n#]*[.!?]\r?$"  # a sentence's end
+    r"|[A-ZÀ-Þ][a-zß-ÿ]*+ [a-zß-ÿ]"  # its beginning
+    r"""|[^\n#"/]*?(?<!\S)(?:[^\W\d_]++ ){4}[^\W\d_])""",  # five words in a row, before any comment or string
+    re.MULTILINE,
+)
 
 
 def find_front_matter(text: str) -> list[Span]:

@@ -23,6 +23,7 @@ _WORD = re.compile(
     rf"{FILLER}+|(?i:[cdjlmnst]|qu|jusqu|lorsqu)'(?=\w)|\d+(?:[ .,:]\d{{2,3}}(?!\d)|[.,]\d+)*(?!\w)"
     r"|[\u3040-\u9fff]|[\w\u0300-\u036f]+(?:['-]\w+)*|\S"
 )
+_LINE_END = re.compile("[\r\n]")
 _STEM = 5  # letters that two forms of a word have in common
 _ALIGNED_SHARE = 0.45  # of a word's attention that must fall on the marked words
 
@@ -63,25 +64,25 @@ class Projection:
 
     def marked(self) -> Marked:
         marks = self._place(self.source.marks, 0, len(self.text))
-        return Marked(self.text, marks, self.source.spelling, sorted(self._place_wraps()))
+        return Marked(self.text, marks, self.source.spelling, list(self._place_wraps()))
 
     def _place_wraps(self) -> Iterator[Wrap]:
-        """Each goes as far into its sentence as it was. One is dropped if the translation has too few words for it."""
-        taken: set[int] = set()
-        for index, wraps in groupby(self.source.wraps, lambda wrap: self._sentence_around(wrap.offset)):
-            spaces = [] if index is None else self._spaces(index)
-            for offset, gap in wraps:
-                if index is not None and not spaces:
-                    break
-                place = self._outside(offset) if index is None else take_nearest(spaces, self._as_far(index, offset))
-                if place not in taken:
-                    taken.add(place)
-                    yield Wrap(place, gap)
+        line_ends = [end.start() for end in _LINE_END.finditer(self.source.text)] if self.source.wraps else []
+        edges = [0, *line_ends, len(self.source.text)]
+        for line, wraps in groupby(self.source.wraps, lambda wrap: bisect_left(line_ends, wrap.offset)):
+            first, last = (bisect_left(self.starts, edge) for edge in edges[line : line + 2])
+            yield from self._wrap_paragraph(list(wraps), self.pieces[first:last])
 
-    def _spaces(self, index: int) -> list[int]:
-        """Where a sentence's translation may be wrapped, the space after it included."""
-        start, end = self.pieces[index].target
-        return [start + space for space in breakable_spaces(self.text[start : end + 1], self.target)]
+    def _wrap_paragraph(self, wraps: Sequence[Wrap], sentences: Sequence[Piece]) -> Iterator[Wrap]:
+        """Each break goes as far into its sentence as it was or, if that has too few words, into a neighbour."""
+        start, end = (sentences[0].target[0], sentences[-1].target[1]) if sentences else (0, 0)
+        indices = [self._sentence_around(wrap.offset) for wrap in wraps]
+        places = {self._outside(wrap.offset) for wrap, index in zip(wraps, indices, strict=True) if index is None}
+        spaces = sorted({start + space for space in breakable_spaces(self.text[start:end], self.target)} - places)
+        for wrap, index in zip(wraps, indices, strict=True):
+            if index is not None and spaces:
+                places.add(take_nearest(spaces, self._as_far(index, wrap.offset)))
+        return (Wrap(place, wrap.gap) for place, wrap in zip(sorted(places), wraps, strict=False))
 
     def _as_far(self, index: int, offset: int) -> float:
         """The place that is as far into a sentence's translation as the offset is into the sentence."""

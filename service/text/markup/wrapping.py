@@ -18,7 +18,7 @@ _GOES_ON = re.compile(r"""["'“«(\[*_`]{0,2}(?!\w{1,3}[.)] |[\w.-]+(?::| ?=))\
 _WIDTHS = range(30, 121)  # at which people wrap text
 _FULL = 0.8  # of the width
 # Not where French has a no-break space, nor before what Markdown would read as the start of a block.
-_BREAKABLE = re.compile(r"(?<![«\d-]) (?![?!:;»%#>]|[-+*=|]+(?!\S)|\d{1,9}[.)](?!\S))")
+_BREAKABLE = re.compile(r"(?<![«\d -]) (?![ ?!:;»%#>]|[-+*=|]+(?!\S)|\d{1,9}[.)](?!\S))")
 
 
 class Line(NamedTuple):
@@ -82,11 +82,16 @@ def _has_text(line: Line) -> bool:
 
 def _wrapped_lines(paragraph: Sequence[Line]) -> Iterator[tuple[Line, Line]]:
     width = max(line.width for line in paragraph)
-    if width not in _WIDTHS or not paragraph[-1].is_finished:
+    if width not in _WIDTHS or paragraph[0].content[0].islower() or not paragraph[-1].is_finished:
         return
     full = [(line, following) for line, following in pairwise(paragraph) if _runs_on(line, following, width)]
-    if any(following.content[0].islower() and not line.is_finished for line, following in full):
+    if any(_parts_a_phrase(line, following) for line, following in full):
         yield from full
+
+
+def _parts_a_phrase(line: Line, following: Line) -> bool:
+    """A break after a comma proves nothing: verse and lists have those."""
+    return line.content.rstrip()[-1].isalnum() and following.content[0].islower() and not line.is_finished
 
 
 def _runs_on(line: Line, following: Line, width: int) -> bool:

@@ -27,6 +27,8 @@ def test_wrapping_changes_no_word_of_a_translation():
     [
         "two eggs\nsome flour\na glass of milk.",
         "the old man reads a very long book.\nthe young woman writes a long letter.",
+        "the old man reads a very long book\nthe young woman writes a long letter.",
+        "The old man reads a very long book,\nthe young woman writes a long letter.",
         "The old man reads a very long book\nThe young woman writes a long letter.",
         "- the old man reads a very long book\n- the young woman writes a long letter.",
         "first: the old man reads a long book\nsecond: the woman writes a long letter.",
@@ -36,6 +38,13 @@ def test_lines_that_are_not_wrapped_stay_apart(text):
     model = Scripted()
     run(model.pipeline(), text)
     assert len(set(model.seen)) == len(text.splitlines())
+
+
+@pytest.mark.parametrize("gap", ["\n", "\r\n  "])
+def test_a_break_outlives_a_translation_of_one_word(gap):
+    text = f"A cat.\n\nWe will see each other again later.  Good{gap}morning.\n\nA dog."
+    translation = scripted(text, lambda source: "Bonjour." if source == "Good morning." else source)
+    assert translation.text == f"A cat.\n\nWe will see each other again{gap}later.  Bonjour.\n\nA dog."
 
 
 def test_markup_and_offsets_follow_a_wrapped_line():
@@ -61,6 +70,16 @@ def test_a_block_of_code_stays(code, format):
     assert scripted(f"A cat:\n\n{code}\n\nA dog.", format=format).text == f"N png:\n\n{code}\n\nN qbt."
 
 
-@pytest.mark.parametrize("block", ["    A dog barks.", "    two eggs\n    some flour", "    - one dog(s)"])
+@pytest.mark.parametrize(
+    "block",
+    [
+        "    A dog barks.",
+        "    two eggs\n    some flour",
+        "    - one dog(s)",
+        "    the house (see below);",
+        "    Price = 5 euros\n    The total is high",
+        "    import duties are far too high",
+    ],
+)
 def test_indented_prose_is_translated(block):
     assert scripted(f"A cat:\n\n{block}").text == rot13(f"A cat:\n\n{block}")
