@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 
 SAMPLE_CHARACTERS = 2000
 _SENTENCE_GAP = re.compile(r" (?<=\w[.!?] )")
+_CAPITALISED = r"[^\W\d_a-zß-ÿ][^\W\d_A-Z]{1,30}"
+_NAME = re.compile(rf"(?<=\w ){_CAPITALISED}|\b{_CAPITALISED}(?= {_CAPITALISED})")
+_LOWER_CASE_WORD = re.compile(r"\b[a-zß-ÿ]{4}")
 _SURE = 0.9
 _loading = threading.Lock()
 
@@ -33,11 +36,13 @@ class Detection(NamedTuple):
 
 
 def detect(text: str, languages: Sequence[str]) -> Detection:
-    """Addresses and code say nothing of the language. With nothing to go on, every confidence is 0."""
+    """Addresses, code and names say nothing of the language. With nothing to go on, every confidence is 0."""
     sentences = _SENTENCE_GAP.split(text.strip()[:SAMPLE_CHARACTERS])  # most are plain, which is quickly seen
     sample = " ".join(blank(each, find_kept(each, Language(""))) for each in sentences).replace(FILLER, " ")
     if not has_words(sample):
         return Detection([(language, 0.0) for language in languages])
+    if _LOWER_CASE_WORD.search(sample):  # in a title, every word looks like a name
+        sample = _NAME.sub("", sample)
     with _loading:
         ranked = _identifier().rank(f" {sample} ")
     probabilities = dict(ranked)

@@ -123,6 +123,11 @@ def test_inline_tags_land_on_the_matching_words():
     assert english("Le chat **noir** dort.") == "The **black** cat sleeps."
 
 
+def test_names_do_not_decide_the_language():
+    assert french("Zoë Ibáñez lives in Łódź.", source=None) == "Zoë Ibáñez vit à Łódź."
+    assert "lives" in french("Kathy Wright habite à Newcastle.", source=None, target="en")
+
+
 def test_each_language_is_detected():
     for text in ("The house is red.", "La maison est rouge."):
         assert french(text, source=None) == "La maison est rouge."
