@@ -25,7 +25,7 @@ class Language:
     doubled_words: frozenset[str] = frozenset()  # that grammar puts twice in a row
     stressed_words: frozenset[str] = frozenset()  # short words that are no acronyms when written in capitals
     elided_words: frozenset[str] = frozenset()  # that lose their last letter before a vowel
-    interface_verbs: frozenset[str] = frozenset()  # that are followed by the name of a button or a menu
+    interface_verbs: frozenset[str] = frozenset()  # before a button's or a menu's name; with a capital, only so
     around_labels: frozenset[str] = frozenset()  # what stands between such a verb and that name, or just after it
     capitalises_nouns: bool = False
     has_bare_nouns: bool = True  # whether a sentence may begin with a common noun, without an article
@@ -71,8 +71,8 @@ _KNOWN = {
             place_words=_words("in on"),
             conjunctions=_words("and but or because while whereas although which when where so then"),
             doubled_words=_words("had that"),
-            interface_verbs=_words("choose click go open press select tap"),
-            around_labels=_words("and button from if key link menu on option or tab the then to when"),
+            interface_verbs=_words("choose click open press select tap") | {"Go to"},
+            around_labels=_words("and button from here if key link menu on option or tab the then to when"),
             stressed_words=_words(
                 "all and any are best big both can can't do does don't each ever free good here hot huge is last "
                 "love much must my new next no none not note now off one only read real sale so stop that the this "
@@ -98,7 +98,7 @@ _KNOWN = {
             stressed_words=_words("bien ici ne non note oui pas plus rien sans seul stop tous tout très trop vous"),
             elided_words=_words("le la de je me te se ne que"),
             interface_verbs=_words("allez appuie appuyez choisissez clique cliquer cliquez ouvrez sélectionnez"),
-            around_labels=_words("afin bouton dans et la le lien menu ou pour puis si sur touche"),
+            around_labels=_words("afin bouton dans et ici la le lien menu ou pour puis si sur touche"),
             has_bare_nouns=False,
         ),
         Language(

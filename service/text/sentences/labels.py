@@ -16,6 +16,7 @@ from service.text.typography import capitalise
 
 _CAPITALISED_RUN = re.compile(r"(?<![\w+-])(?:OK|[A-ZÀ-Þ][a-zß-ÿœ]+)(?: [A-ZÀ-Þ][a-zß-ÿœ]+)*+(?![\w+'’-])")
 _QUOTED = re.compile(r"""(?:["“]|«\s?)([A-ZÀ-Þ][^"“”«»]{0,60}?)\s?["”»]""")
+_NOT_A_TITLE = re.compile(r"\.$|\b[a-zß-ÿ]{5}")  # as "Select Your Country" is
 _WORD = re.compile(r"\s?(\w*)")
 _MOST_WORDS = 5
 
@@ -27,10 +28,8 @@ def find_labels(sentence: Sentence, marked: Sequence[Span], languages: Languages
         return []
     text = sentence.outline()
     delimited = [*marked, *(quoted.span(1) for quoted in _QUOTED.finditer(text))]
-    after_first_word = text.find(" ")
-    bare = [
-        run.span() for run in _CAPITALISED_RUN.finditer(text, after_first_word) if _ends_label(run, languages.source)
-    ]
+    runs = _CAPITALISED_RUN.finditer(text, text.find(" ")) if _NOT_A_TITLE.search(text) else ()
+    bare = [run.span() for run in runs if _is_whole_label(run, languages.source)]
     labels: list[Span] = []
     for start, end in [*delimited, *bare]:
         is_free = all(end <= first or last <= start for first, last in labels)
@@ -53,8 +52,10 @@ def _may_be_label(phrase: str, lexicon: Lexicon) -> bool:
     return all(lexicon.kind(word) in WORD_KINDS for word in words if word.istitle() and word.isalpha())
 
 
-def _ends_label(run: re.Match[str], language: Language) -> bool:
+def _is_whole_label(run: re.Match[str], language: Language) -> bool:
     """Without quotation marks or markup, the "Sign" of "Click Sign in" is only a part of one."""
+    if run[0].lower() in language.around_labels:  # "Click Here"
+        return False
     following = match[1] if (match := _WORD.match(run.string, run.end())) else ""
     return not following or following in language.around_labels
 

@@ -102,11 +102,18 @@ def test_a_buttons_label_is_translated_as_it_is_alone(form):
         ("Click Sign in to go on.", []),
         ("Press Ctrl+C to stop.", []),
         ("They go to New York.", []),
+        ("Go to Settings.", ["settings"]),
+        ("We go to Church on Sunday.", []),
+        ("Click Here to go on.", []),
     ],
 )
 def test_what_is_a_label(text, labels):
     seen = shown(text)
     assert sorted({each.lower() for each in seen[: seen.index(text)]}) == sorted(labels)
+
+
+def test_a_title_has_no_label():
+    assert len(shown("Select Your Country")) == 1
 
 
 def test_a_made_up_word_gives_way_to_a_real_one_and_is_worth_no_warning():
