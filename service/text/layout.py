@@ -33,7 +33,9 @@ _SENTENCE_END = re.compile(
     rf"{FILLER}*+\s++(?=\S)|[。！？]++[」』”）]*+\s*+(?=\S)"
 )
 _QUOTES_AND_BRACKETS = re.compile(r"""["“”„«»‘’'()\[\]]""")
+_SAID_AGAIN = re.compile(r"\b([^\W\d_]++)(?P<gap> )(?=\1\b)", re.IGNORECASE)
 _NOTE = re.compile(f"(?<=[.!?]){FILLER}+")  # a footnote's mark, after its sentence
+_IN_BRACKETS = re.compile(r"\[(?! )[^\[\]]++(?<! )\]")  # as a subtitle's "[door closes]"; a model garbles them
 _LAST_WORD = re.compile(r"[^\W\d_]*$")
 
 
@@ -82,7 +84,17 @@ def find_sentences(text: str, language: Language, glossary: Glossary | None = No
 
 def split_clauses(sentence: Sentence, whole: Sequence[Kept], language: Language) -> list[Sentence]:
     """Every clause on its own, if there are several. No cut falls in the spans that must stay `whole`."""
-    spans = find_clauses(blank(sentence.outline(), whole), language)
+    return _parts(sentence, find_clauses(blank(sentence.outline(), whole), language))
+
+
+def split_repeats(sentence: Sentence, whole: Sequence[Kept]) -> list[Sentence]:
+    """Cut between the words of "very very good", if there are such, since a model cannot count."""
+    outline = blank(sentence.outline(), whole)
+    edges = [0, *(edge for word in _SAID_AGAIN.finditer(outline) for edge in word.span("gap")), len(outline)]
+    return _parts(sentence, list(zip(edges[::2], edges[1::2], strict=True)))
+
+
+def _parts(sentence: Sentence, spans: Sequence[Span]) -> list[Sentence]:
     if len(spans) == 1:
         return []
     return [sentence.part(start, end, continues=sentence.continues or start > 0) for start, end in spans]
@@ -179,6 +191,8 @@ def _trim(line: Sentence, outline: str, start: int, end: int) -> Span:
             end = offset + span.start
             while end > start and outline[end - 1].isspace():
                 end -= 1
+    if _IN_BRACKETS.fullmatch(outline, start, end):
+        return start + 1, end - 1
     return start, end
 
 

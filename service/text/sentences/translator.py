@@ -14,7 +14,7 @@ from service.batching import in_order
 from service.text.assembly import Outcome, assemble
 from service.text.chain import Chain
 from service.text.job import MAX_ALIGNED_DEPTH
-from service.text.layout import Sentence, has_words, split_at, split_clauses
+from service.text.layout import Sentence, has_words, split_at, split_clauses, split_repeats
 from service.text.offload import compute
 from service.text.results import warning
 from service.text.sentences.attempts import LONGEST_READ_LIST, Attempts
@@ -146,6 +146,8 @@ class SentenceTranslator:
     def _cut(self, attempts: Attempts) -> _Cut:
         draft = attempts.draft.hiding(attempts.verdict.lost)
         clauses = split_clauses(draft.sentence, draft.hidden, self.chain.languages.source)
+        if not clauses and "repetition" in attempts.verdict.flaws:
+            clauses = split_repeats(draft.sentence, draft.hidden)
         if clauses or not attempts.verdict.is_damaged or not draft.hidden:
             return _Cut(attempts, clauses, breaks_grammar=False)
         parts = split_at(draft.sentence, draft.hidden)

@@ -94,6 +94,15 @@ def test_repetitions_and_endings_follow_the_source(source, written, expected):
     assert (translation.text, codes(translation)) == (expected, [])
 
 
+def test_a_repetition_that_a_model_drops_is_translated_word_by_word():
+    translation = scripted("very very very good", lambda source: "très bon" if "good" in source else "très")
+    assert (translation.text, codes(translation)) == ("très très très bon", [])
+
+
+def test_brackets_around_a_sentence_are_not_shown():
+    assert scripted("[door closes]", {"door closes": "bruit de porte"}.get).text == "[bruit de porte]"
+
+
 def test_an_omission_is_mended_clause_by_clause():
     text = "The old man reads a book, the young woman writes a letter, the small child draws a house."
     assert scripted(text, lambda shown: rot13(shown.partition(",")[0])).text == rot13(text)
