@@ -1,12 +1,15 @@
 """Files: each format gives its texts to the pipeline, and takes their translations back into its own structure."""
 
+from codecs import BOM_UTF8
 from collections.abc import Callable
 from dataclasses import replace
+from io import BytesIO
 from operator import itemgetter
 from pathlib import PurePath
 from typing import NamedTuple
 
 from models.errors import InvalidInput, Unsupported
+from models.textfiles import decode_lines
 from service.text.documents.catalogues import read_po
 from service.text.documents.pages import read_page
 from service.text.documents.subtitles import read_srt
@@ -16,7 +19,6 @@ from service.text.offload import compute
 from service.text.pipeline import Pipeline
 from service.text.results import Notice
 
-_BYTE_ORDER_MARK = "\ufeff"
 _READERS: dict[str, Callable[[str, Job], Template]] = {
     ".txt": lambda content, _: Template([content], itemgetter(0), "text"),
     ".md": lambda content, _: Template([content], itemgetter(0), "markdown"),
@@ -48,10 +50,9 @@ async def translate_document(
         raise Unsupported(f"cannot tell the format of '{filename}'; the formats are: {', '.join(SUFFIXES)}")
     if job.is_detailed:
         raise InvalidInput("n-best lists, rescoring, alignments and derivations are for plain text, not for documents")
-    text = _decode(content, filename)
+    body = await compute(len(content), "".join, decode_lines(BytesIO(content), filename, keep_ends=True))
     if pipeline.limits:
-        pipeline.limits.check("max_characters", len(text), "characters to translate")
-    body = text.removeprefix(_BYTE_ORDER_MARK)
+        pipeline.limits.check("max_characters", len(body), "characters to translate")
     line_end = "\r" if "\r" in body and "\n" not in body else "\n"  # the parsers do not know CR alone
     try:
         template = await compute(len(body), read, body.replace(line_end, "\n"), job)
@@ -65,16 +66,5 @@ async def translate_document(
         if on_progress:
             on_progress(done, total)
     translated = await compute(len(body), template.fill, ["".join(item) for item in parts])
-    return Document((text[: len(text) - len(body)] + translated.replace("\n", line_end)).encode(), warnings)
-
-
-def _decode(content: bytes, filename: str) -> str:
-    try:
-        text = content.decode()
-        if "\0" not in text:  # UTF-16 without its mark may pass for UTF-8, but for these
-            return text
-        place = content.index(0)
-    except UnicodeDecodeError as error:
-        place = error.start
-    line = content.count(b"\n", 0, place) + 1
-    raise InvalidInput(f"{filename}, line {line}: this is not UTF-8 text; save the file as UTF-8")
+    encoding = "utf-8-sig" if content.startswith(BOM_UTF8) else "utf-8"
+    return Document(translated.replace("\n", line_end).encode(encoding), warnings)
