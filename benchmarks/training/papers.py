@@ -1,6 +1,6 @@
 """The two papers' comparisons, repeated in small on Multi30k en-fr, with one budget for every run.
 
-python -m benchmarks.training.papers --data DIR [--preset small --epochs 4]
+python -m benchmarks.training.papers --data DIR [--preset tiny --epochs 6]
 """
 
 from collections.abc import Mapping
@@ -60,7 +60,7 @@ def draw(path: Path, singles: Mapping[str, Artifact], by_length: Mapping[str, li
 
 
 @benchmark
-@click.option("--preset", default="small")
+@click.option("--preset", default="tiny")
 @click.option("--epochs", default=6.0, help="For each of the seven runs.")
 def main(data: Path, work: Path, preset: str, epochs: float) -> None:
     systems, exam = train_systems(data, work, preset, epochs), Exam.read(data / "multi30k/test_2016_flickr")
