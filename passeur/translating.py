@@ -66,7 +66,8 @@ async def write_document(setup: Setup, file: Path, format_: str, job: Job) -> No
         content = source.read()
     async with setup.open_pipeline() as pipeline:
         with tqdm(unit=" characters", unit_scale=True, disable=None, delay=1, smoothing=0) as progress:
-            document = await translate_document(pipeline, str(file), content, job, show, suffix=f".{format_}")
+            on_progress = None if progress.disable else show
+            document = await translate_document(pipeline, str(file), content, job, on_progress, suffix=f".{format_}")
     click.echo(document.content, nl=False)
     for warning in document.warnings:
         click.echo(warning.message, err=True)

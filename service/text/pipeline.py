@@ -51,7 +51,7 @@ class Pipeline:
         """One translation for each text, in order."""
         return await self._translate(await self._read(texts, job), job)
 
-    async def stream(self, texts: Sequence[str], job: Job) -> AsyncGenerator[Part]:
+    async def stream(self, texts: Sequence[str], job: Job, is_watched: bool = True) -> AsyncGenerator[Part]:
         """The same translations, part by part as they are made. Bad input raises before the first part."""
         sources = await self._read(texts, job)
         total = sum(len(source.marked.text) for source in sources)
@@ -63,7 +63,8 @@ class Pipeline:
                 for number, passage in enumerate(cut_passages(source.marked, source.language, job))
             ]
 
-        batches = in_growing_batches(await compute(total, cut), lambda entry: len(entry[1].marked.text))
+        passages = await compute(total, cut)
+        batches = in_growing_batches(passages, lambda entry: len(entry[1].marked.text), is_watched)
         done = 0
         async with aclosing(
             in_order(batches, lambda batch: self._translate([each for _, each in batch], job))

@@ -31,6 +31,9 @@ def cut_passages(marked: Marked, source: str, job: Job) -> list[Marked]:
     return marked.cut(starts, _PASSAGE_CHARACTERS)
 
 
-def in_growing_batches(items: Iterable[Item], size_of: Callable[[Item], int]) -> Iterator[list[Item]]:
-    """The first is small, for a prompt start, and later ones are large, for speed."""
-    return in_batches(items, lambda item: size_of(item) + 1, _PASSAGE_CHARACTERS, _LARGEST_BATCH_CHARACTERS)
+def in_growing_batches(
+    items: Iterable[Item], size_of: Callable[[Item], int], is_watched: bool = True
+) -> Iterator[list[Item]]:
+    """Large, for speed. If somebody watches them come, the first are small, for a prompt start."""
+    first = _PASSAGE_CHARACTERS if is_watched else _LARGEST_BATCH_CHARACTERS
+    return in_batches(items, lambda item: size_of(item) + 1, first, _LARGEST_BATCH_CHARACTERS)

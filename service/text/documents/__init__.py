@@ -60,7 +60,7 @@ async def translate_document(
         raise InvalidInput(f"{filename}: {error}") from None
     job, warnings = await pipeline.with_source(template.texts, replace(job, format=template.format))
     parts: list[list[str]] = [[] for _ in template.texts]
-    async for item, translation, done, total in pipeline.stream(template.texts, job):
+    async for item, translation, done, total in pipeline.stream(template.texts, job, is_watched=bool(on_progress)):
         parts[item].append(translation.text)
         warnings += translation.warnings
         if on_progress:
