@@ -21,7 +21,7 @@ FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=P
 
 
 def measure(feature: Feature, rig: Rig, tries: int) -> list[Row]:
-    """Other work on the machine only ever adds time, so a row that misses is timed again, and so is its floor."""
+    """Other work on the machine only ever adds time, so a large input that misses is timed again, with its floor."""
     cases = list(map(feature.case, feature.sizes))
     small = cases[0]
     rows = [Row(feature, label(way)) for way in small.ways]
@@ -30,8 +30,8 @@ def measure(feature: Feature, rig: Rig, tries: int) -> list[Row]:
             rig.time(way, feature)
     rig.warm_floor(small.bare, feature)
     wanted = rows
-    for _ in range(tries):
-        for size, case in enumerate(cases if wanted else ()):
+    for size, case in [*enumerate(cases), *[(len(cases) - 1, cases[-1])] * (tries - 1)]:
+        if wanted:
             bare = rig.warm_floor(case.bare, feature)
             for row, way in zip(rows, case.ways, strict=True):
                 if row in wanted:
@@ -39,7 +39,8 @@ def measure(feature: Feature, rig: Rig, tries: int) -> list[Row]:
                     start_up = rig.start_up(small.bare, feature) if isinstance(way, Command | Start) else 0
                     echo = 0 if isinstance(way, Command) else rig.echo(way, cost.answer_bytes)
                     row.record(size, cost, bare + start_up + echo)
-        wanted = [row for row in rows if row.faults]
+        if case is cases[-1]:
+            wanted = [row for row in rows if row.faults]
     return rows
 
 

@@ -4,6 +4,7 @@ They also run in fresh processes, as the floors of commands, so each imports onl
 """
 
 import hashlib
+import math
 from functools import cache
 from pathlib import Path
 
@@ -60,7 +61,7 @@ def predict_frame_by_frame(model: Path, phonemes: list[str]) -> None:
         _write(predictions)
 
 
-def train_network(form: str, pairs: list[tuple[str, str]]) -> None:
+def train_network(form: str, pairs: list[tuple[str, str]], _dev: list[tuple[str, str]]) -> None:
     """Learn the pieces, and update the tiny preset for one epoch. Nothing is evaluated or saved."""
     import torch
 
@@ -81,11 +82,16 @@ def train_network(form: str, pairs: list[tuple[str, str]]) -> None:
         learner.update(batch, count_pieces(batch), rate_factor=0.5)
 
 
-def train_phrases(pairs: list[tuple[str, str]]) -> None:
+def train_phrases(pairs: list[tuple[str, str]], dev: list[tuple[str, str]]) -> None:
+    """Train, and translate the dev set once, as the command does for its BLEU."""
+    from training.phrase.held_out import FEWEST_DEV_PAIRS
     from training.phrase.options import PhraseOptions
     from training.phrase.trainer import train
+    from training.phrase.tuning import TuningBudget, tune
 
-    train(pairs, [], EN_FR, PhraseOptions(), lambda _: None)
+    system = train(pairs, [], EN_FR, PhraseOptions(), lambda _: None)
+    if len(dev) >= FEWEST_DEV_PAIRS:
+        tune(system, EN_FR, dev, TuningBudget(rounds=0, threads=1, deadline=math.inf), lambda _: None)
 
 
 def train_forest(sequences, inputs: list[str], outputs: list[str], trees: int) -> None:

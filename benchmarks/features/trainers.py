@@ -57,7 +57,7 @@ def _on_pairs(corpus: TestSet, dev: TestSet, arguments: list[str], job: Callable
         for side, language in enumerate(bare.EN_FR)
     }
     arguments = ["train", *arguments, "train.en", "train.fr", *PAIR, "--dev", "dev.en", "dev.fr", "--out=model"]
-    return Case(partial(job, parts["train"]), [Command(arguments, files)])
+    return Case(partial(job, parts["train"], parts["dev"]), [Command(arguments, files)])
 
 
 def _forest(table: str) -> Case:
