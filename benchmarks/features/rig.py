@@ -1,5 +1,6 @@
 """Times a way of asking for a feature, and its floor."""
 
+import gc
 import multiprocessing
 import os
 import pickle
@@ -74,6 +75,7 @@ class Rig(ExitStack):
         """In a process that has done such a job before."""
         if feature.cache:
             self._bare_process.submit(job).result()
+        self._bare_process.submit(gc.freeze).result()  # as a worker does, or a collection would walk PyTorch
         return self._bare_process.submit(clock.seconds, job, self._redis_of(feature)).result()
 
     def start_up(self, job: partial, feature: Feature) -> float:
