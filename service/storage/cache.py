@@ -49,14 +49,14 @@ class Cache:
         compute: Callable[[list[str]], Awaitable[list[Value]]],
     ) -> list[Value]:
         """Computes what it does not have. `operation` covers all else that a value depends on."""
-        salt = sha256(f"{self._identity} {kind.name} {operation}".encode()).digest()
+        prefix, salt = f"{kind.name}:", sha256(f"{self._identity} {operation}".encode()).digest()
         keys: list[str] = []
         found: list[Any] = []
         for start in range(0, len(texts), _MOST_READS_AT_ONCE):
             if start:
                 await asyncio.sleep(0)
             some = texts[start : start + _MOST_READS_AT_ONCE]
-            keys += [sha256(salt + text.encode("utf-8", "surrogatepass")).hexdigest() for text in some]
+            keys += [prefix + sha256(salt + text.encode("utf-8", "surrogatepass")).hexdigest() for text in some]
             found += await self._read(kind, keys[start:])
         hits = sum(map(bool, found))
         metrics.CACHE_HITS.inc(hits)
