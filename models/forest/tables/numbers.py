@@ -1,8 +1,9 @@
 """Cells as numbers, with a decimal point or a decimal comma."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 
 import numpy as np
 
@@ -25,9 +26,12 @@ _TO_PYTHON = {".": str.maketrans("−", "-", "," + _SPACES), ",": str.maketrans(
 
 def share_of_numbers(table: Table, column: int) -> float | None:
     """Among the first cells that are not gaps; None if there are none."""
-    filled = (cell for cell in map(str.strip, table.columns[column]) if cell.casefold() not in GAPS)
-    verdicts = [bool(_marks_that_fit(cell)) for cell, _ in zip(filled, range(1000), strict=False)]
+    verdicts = list(_are_numbers(table, column))
     return sum(verdicts) / len(verdicts) if verdicts else None
+
+
+def has_numbers(table: Table, column: int) -> bool:
+    return any(_are_numbers(table, column))
 
 
 def find_decimal_mark(table: Table, columns: Sequence[int]) -> str:
@@ -58,6 +62,11 @@ def read_numbers(table: Table, column: int, mark: str) -> Doubles:
     return values
 
 
+def _are_numbers(table: Table, column: int) -> Iterator[bool]:
+    filled = (cell for cell in map(str.strip, table.columns[column]) if cell.casefold() not in GAPS)
+    return (bool(_marks_that_fit(cell)) for cell in islice(filled, 1000))
+
+
 def _marks_that_fit(cell: str) -> list[str]:
     return [mark for mark, pattern in _NUMBER.items() if pattern.fullmatch(cell)]
 
@@ -68,7 +77,9 @@ def _read_plain(cells: Sequence[str], mark: str) -> Doubles | None:
     if "_" not in text and (mark == "." or "." not in text):  # Python reads 1_000
         with suppress(ValueError):
             plain = cells if mark == "." else [cell.replace(",", ".") for cell in cells]
-            return np.array([float(cell or "nan") for cell in plain], dtype=np.float64)
+            if "" in plain:
+                plain = [cell or "nan" for cell in plain]
+            return np.fromiter(map(float, plain), np.float64, len(plain))
     return None
 
 

@@ -14,7 +14,7 @@ from models.forest.sequences import Column, Labels
 from models.forest.tables.arranging import arrange
 from models.forest.tables.cells import Table, read_table
 from models.forest.tables.frames import Dialect, Frames
-from models.forest.tables.numbers import find_decimal_mark, read_numbers, share_of_numbers
+from models.forest.tables.numbers import find_decimal_mark, has_numbers, read_numbers, share_of_numbers
 from models.forest.tables.tracks import HEADINGS, holds_timed_labels, read_tracks
 from models.forest.tables.writing import unguard
 from models.forest.textgrid import parse_textgrid
@@ -113,7 +113,7 @@ def _numeric(table: Table, columns: list[int], notes: list[Note]) -> list[int]:
     if clocks := [table.header[column] for column in columns if _CLOCK.fullmatch(fold_name(table.header[column]))]:
         notes.append(Note("unused_column", f"{listing(clocks)} is not an output, unless --outputs names it"))
         columns = [column for column in columns if table.header[column] not in clocks]
-    numeric = [column for column in columns if share_of_numbers(table, column)]
+    numeric = [column for column in columns if has_numbers(table, column)]
     if skipped := [table.header[column] for column in columns if column not in numeric]:
         notes.append(Note("unused_column", f"columns without numbers are not outputs: {listing(skipped)}"))
     if not numeric:
