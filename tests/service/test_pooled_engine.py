@@ -68,7 +68,7 @@ async def test_scores_and_calls(engine, model):
     segments = [Candidates("a", ["", "b c", ""]), Candidates("d", [])]
     assert await engine.score([model], segments, EN_FR) == [[Score(-1, 1), Score(-4, 3), Score(-1, 1)], []]
     assert await engine.call(divmod, 7, 2) == (3, 1)
-    assert await engine.call(os.getenv, "OMP_NUM_THREADS") == "1"
+    assert await engine.call(os.getenv, "MKL_NUM_THREADS") == "1"
     assert await engine.call_with_model(model, getattr, "signature") == ""
 
 

@@ -1,5 +1,4 @@
 import pytest
-import torch
 
 from models.artifact import Artifact
 from tests.training.neural.toy import toy_job
@@ -11,15 +10,6 @@ KINDS = {
     "gru": {"form": "sutskever", "steps": 300, "settings": {"cell": "gru", "reverse_source": False, "layers": 2}},
     "bahdanau": {"form": "bahdanau"},
 }
-
-
-@pytest.fixture(autouse=True)
-def one_thread():
-    """Networks this small only lose by sharing out their work."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    yield
-    torch.set_num_threads(threads)
 
 
 @pytest.fixture(scope="session")

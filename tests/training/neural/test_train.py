@@ -1,7 +1,6 @@
 """Whole runs: budgets, resuming, fine-tuning, several processes and the command line."""
 
 import json
-import os
 import subprocess
 import sys
 import time
@@ -28,8 +27,6 @@ from training.neural.job import Limits
 from training.neural.learner import Learner
 from training.neural.progress import Progress
 from training.neural.train import train
-
-ONE_THREAD = {**os.environ, "OMP_NUM_THREADS": "1"}
 
 
 def progress_of(out):
@@ -70,7 +67,7 @@ def test_the_artifact_tells_how_it_was_made(trained):
 def test_a_killed_run_resumes_to_the_very_same_weights(tmp_path):
     job = toy_job(tmp_path / "killed", steps=60, settings={"dropout": 0.1, "augment": True})
     command = [sys.executable, "-m", "passeur", *toy_arguments(job), "--checkpoint-seconds=0"]
-    with subprocess.Popen(command, env=ONE_THREAD) as process:
+    with subprocess.Popen(command) as process:
         try:
             eventually(checkpoint_path(job.out).exists, 120)
         finally:
@@ -203,7 +200,7 @@ def test_two_processes_train_one_model(tmp_path):
     job = toy_job(tmp_path / "m", steps=120)
     torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1"]
     command = [*torchrun, f"--master-port={free_port()}", "-m", "--", "passeur", *toy_arguments(job)]
-    run = subprocess.run(command, env=ONE_THREAD, capture_output=True, text=True)
+    run = subprocess.run(command, capture_output=True, text=True)
     assert run.returncode == 0, run.stderr
     assert run.stdout.count("dev en-fr") == run.stderr.count("2 x CPU") == 1
     assert progress_of(job.out)["pairs"] > 1.7 * 120 * 40  # a batch has about 40

@@ -31,7 +31,7 @@ def test_functions_are_within_a_ten_thousandth_and_never_pass_one(fast, exact, h
 
 
 def test_the_process_that_compiles_the_kernels_agrees_to_the_bit_with_those_that_load_them(tmp_path):
-    environment = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path), "OMP_NUM_THREADS": "1"}
+    environment = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path)}
     compiling, loading = (subprocess.check_output([sys.executable, "-c", TRANSLATE], env=environment) for _ in range(2))
     assert b"score=-" in compiling
     assert compiling == loading
