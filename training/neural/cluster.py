@@ -1,5 +1,6 @@
 """Where a run computes: its device and arithmetic, and under `torchrun` the other processes."""
 
+import gc
 import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -77,6 +78,9 @@ def join_cluster(job: Job) -> Iterator[Cluster]:
             distributed.init_process_group(backend, timeout=_PATIENCE)
             stack.callback(distributed.destroy_process_group)
             yield Cluster(device, dtype, distributed.get_rank(), distributed.get_world_size())
+            # A process that exits while the group's threads still run may abort, and `torchrun` then kills the rest.
+            distributed.barrier()  # so none leaves before the model is written
+            gc.collect()  # and nothing keeps the group alive
 
 
 def _fastest_arithmetic(device: torch.device) -> str:
