@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
+from collections.abc import Callable, Iterable
 
+from models.translator import Span
 from service.text.languages import Language, Languages
 from service.text.lexicons import WORD_KINDS
 
@@ -28,6 +30,12 @@ def normalise(text: str) -> str:
 def capitalise(text: str) -> str:
     first = len(text) - len(text.lstrip("\"'“«([¿¡ "))
     return text[:first] + text[first : first + 1].upper() + text[first + 1 :]
+
+
+def recase(text: str, spans: Iterable[Span], change: Callable[[str], str]) -> str:
+    for start, end in sorted(spans, reverse=True):
+        text = text[:start] + change(text[start:end]) + text[end:]
+    return text
 
 
 def tidy(output: str, source: str, languages: Languages) -> str:

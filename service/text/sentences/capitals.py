@@ -1,7 +1,7 @@
 """What a sentence's capitals mean. Models take most of them for names, so those that are not are lowered."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from models.translator import Span
@@ -9,7 +9,7 @@ from service.text.languages import Language, Languages
 from service.text.lexicons import WORD_KINDS, Kind, Lexicon
 from service.text.sentences.names import CAPITALISED, find_names
 from service.text.sentences.stress import find_stressed, is_pronounceable
-from service.text.typography import capitalise
+from service.text.typography import capitalise, recase
 
 _WORD = re.compile(r"[^\W_]+")
 _LOWER_CASE_WORD = re.compile(r"(?<![\w'-])[a-zß-ÿ]+")
@@ -44,7 +44,7 @@ def read_capitals(text: str, languages: Languages, lexicon: Lexicon | None, copi
             else:
                 lowered.append(word.span())
     stressed = [] if shouts else find_stressed(text, names, languages)
-    text = _lower(text, stressed + lowered)
+    text = recase(text, stressed + lowered, str.lower)
     if stressed and stressed[0][0] == 0:
         text = capitalise(text)
     return Casing(text, shouts, stressed, names, likely_names, plain_words)
@@ -58,7 +58,7 @@ def is_shouting(text: str) -> bool:
 def sentence_case(text: str, languages: Languages) -> str:
     lexicon = languages.lexicon
 
-    def recase(match: re.Match[str]) -> str:
+    def usual_case(match: re.Match[str]) -> str:
         word = match[0]
         if word == "I" and languages.source.code == "en":
             return word
@@ -70,7 +70,7 @@ def sentence_case(text: str, languages: Languages) -> str:
             return word
         return word.capitalize() if kind in (Kind.NAME, Kind.PROPER) else word.lower()
 
-    return capitalise(_WORD.sub(recase, text))
+    return capitalise(_WORD.sub(usual_case, text))
 
 
 def _find_plain_words(
@@ -112,9 +112,3 @@ def _opens_as_a_word(word: re.Match[str], lexicon: Lexicon, language: Language) 
     if kind is Kind.EITHER and text.endswith("."):  # a whole sentence may well begin with a name: "Price resigned."
         return has_object or rest.lstrip().startswith((".", ":", "(", "⟦"))
     return kind in WORD_KINDS
-
-
-def _lower(text: str, spans: Iterable[Span]) -> str:
-    for start, end in sorted(spans, reverse=True):
-        text = text[:start] + text[start:end].lower() + text[end:]
-    return text

@@ -7,6 +7,7 @@ from itertools import pairwise
 from models.translator import Alignment, Span
 from service.text.languages import Languages
 from service.text.lexicons import LONGEST_ACRONYM, Kind
+from service.text.typography import recase
 
 _WORD = re.compile(r"[^\W_]+")
 _VOWEL = re.compile("[aeiouy]|[^\0-\x7f]", re.IGNORECASE)
@@ -46,9 +47,7 @@ def restore_stress(output: str, source: str, stressed: Sequence[Span], alignment
         shares = [sum(weights[column] for column in columns) for weights in alignment.weights]
         least = 0.5 if spans else min(0.5, 0.8 * max(shares))  # some word must take the stress
         spans |= {word for word, share in zip(alignment.target_words, shares, strict=True) if share > least}
-    for start, end in sorted(spans, reverse=True):
-        output = output[:start] + output[start:end].upper() + output[end:]
-    return output
+    return recase(output, spans, str.upper)
 
 
 def is_pronounceable(word: str) -> bool:
