@@ -28,7 +28,7 @@ def decode_lines(file: IO[bytes], name: str, *, keep_ends: bool = False) -> Iter
     number = 0
     try:
         for number, line in enumerate(file, 1):
-            if number == 1 and b"\0" in line:  # UTF-16 without its mark would pass for UTF-8
+            if number <= 2 and b"\0" in line:  # UTF-16 without its mark, whose first line may be a bare LF
                 raise UnicodeError
             yield line.decode("utf-8-sig" if number == 1 else "utf-8").rstrip("" if keep_ends else "\r\n")
     except UnicodeError as error:
